@@ -1,0 +1,119 @@
+//! Who is asserting: the test binary and the case within it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread::{self, ThreadId};
+
+use crate::internal::run::Run;
+use crate::internal::store::Store;
+use crate::internal::{root, slug};
+
+/// What the compiler knew where `context!()` was written.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub package: &'static str,
+    pub manifest_dir: &'static str,
+    pub crate_name: &'static str,
+    pub bin_name: Option<&'static str>,
+    pub is_integration_test: bool,
+    pub is_test_crate: bool,
+    pub source_file: &'static str,
+}
+
+impl Site {
+    pub fn suite(&self) -> String {
+        match self.bin_name {
+            _ if self.is_integration_test => self.crate_name.to_owned(),
+            Some(name) => format!("@bin-{name}"),
+            None => "@lib".to_owned(),
+        }
+    }
+}
+
+/// The test binary's place in its workspace, worked out once per process.
+#[derive(Debug)]
+pub struct Home {
+    pub store: Store,
+    pub package_dir: PathBuf,
+    pub suite: String,
+    /// The suite's folder in the store, as an id.
+    pub suite_folder: String,
+}
+
+impl Home {
+    pub fn of(site: &Site) -> &'static Home {
+        static HOME: OnceLock<Home> = OnceLock::new();
+        HOME.get_or_init(|| {
+            let package_dir = root::package_dir(site.package, site.manifest_dir);
+            let store = match Run::current() {
+                Some(run) => run.store.clone(),
+                None => Store::from_env(|| root::workspace_root(&package_dir, site.source_file)),
+            };
+            let suite = site.suite();
+            let suite_folder = slug::suite_folder(site.package, &suite);
+            Home { store, package_dir, suite, suite_folder }
+        })
+    }
+}
+
+/// One run of one test.
+#[derive(Debug)]
+pub struct Case {
+    pub site: Site,
+    pub name: Option<String>,
+    pub index: Option<usize>,
+    pub fixture: Option<PathBuf>,
+    /// The id of the unnamed snapshot, when it is not the one that the name gives.
+    pub snapshot: Option<String>,
+    pub thread: ThreadId,
+}
+
+/// The harness runs one case at a time in a process, so it can say which for every thread.
+static HARNESS_CASE: Mutex<Option<Arc<Case>>> = Mutex::new(None);
+
+impl Case {
+    pub fn current(site: Site) -> Arc<Case> {
+        if let Some(case) = &*HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) {
+            return Arc::clone(case);
+        }
+        let thread = thread::current();
+        let name = thread.name().filter(|name| site.is_test_crate && is_test_name(name));
+        Arc::new(Case {
+            site,
+            name: name.map(str::to_owned),
+            index: None,
+            fixture: None,
+            snapshot: None,
+            thread: thread.id(),
+        })
+    }
+
+    /// Makes this the case that `context!()` gives on any thread.
+    pub fn enter(self) -> Arc<Case> {
+        let case = Arc::new(self);
+        *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(&case));
+        case
+    }
+
+    /// The name, or what to do about having none.
+    pub fn require_name(&self) -> Result<&str, String> {
+        match &self.name {
+            Some(name) => Ok(name),
+            None if self.site.is_test_crate => Err("this thread is not a test's own, so the \
+                snapshot has no name\nCall `context!()` in the test function and lend it to the thread."
+                .to_owned()),
+            None => Err(format!(
+                "`context!()` was called outside a test crate (in a doctest, or in the library \
+                 code of `{}`), so the snapshot has no name\nCall it in the test function and pass \
+                 it to the helper; in a doctest, use `assert_inline_text`.",
+                self.site.package
+            )),
+        }
+    }
+}
+
+/// libtest names a test's thread after its path. Thread pools use names such as `tokio-worker`.
+fn is_test_name(name: &str) -> bool {
+    let in_path = |byte| matches!(byte, b'a'..=b'z' | b'_' | b':' | b'0'..=b'9' | b'A'..=b'Z' | b'#' | 0x80..);
+    name != "main" && name.bytes().all(in_path)
+}

@@ -1,0 +1,26 @@
+//! Makes sure that each snapshot has one owner within the process.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use crate::internal::text;
+
+/// From a snapshot's id to the case that asserted on it.
+static OWNERS: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
+
+pub fn claim(id: &str, case: &str) -> Result<(), String> {
+    let mut owners = OWNERS.lock().unwrap_or_else(PoisonError::into_inner);
+    match owners.insert(id.to_owned(), case.to_owned()) {
+        None => Ok(()),
+        Some(owner) if owner == case => Err(format!(
+            "this case has already asserted on {id}\nGive each further snapshot a name of its own: \
+             `ctx.named(\"...\")`."
+        )),
+        Some(owner) => Err(text::two_owners(id, &owner, case)),
+    }
+}
+
+/// For the harness, which retries cases and finds collisions between them itself.
+pub fn forget_all() {
+    OWNERS.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}

@@ -1,0 +1,159 @@
+//! The test's identity, and the choices that an assertion is made with.
+
+use std::panic::Location;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fmt};
+
+use crate::case::{Case, Home, Site};
+
+/// A test's identity, and the way to assert on its snapshots. Get one from [`context!`](crate::context!).
+///
+/// Methods such as [`named`](Self::named) return a changed copy and leave the original alone, so
+/// one context serves many assertions:
+///
+/// ```no_run
+/// # let (tree, warnings) = ("", [""]);
+/// let ctx = tintype::context!();
+/// ctx.named("tree").assert_text(tree);
+/// ctx.named("warnings").assert_debug(&warnings);
+/// ```
+///
+/// Under `tintype test` a test goes on after a mismatch and fails at its end, so one run gathers
+/// every candidate. Under other runners the assertion panics at once.
+#[derive(Clone)]
+#[must_use = "a context does nothing until one of its `assert_` methods is called"]
+pub struct Context(Arc<Inner>);
+
+// Behind one pointer, which keeps the code generated for each test small.
+struct Inner {
+    case: Arc<Case>,
+    options: Options,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    pub place: Place,
+}
+
+/// Where the expected value is kept.
+#[derive(Clone, Default)]
+pub(crate) enum Place {
+    #[default]
+    CaseFile,
+    Named(String),
+    At(PathBuf),
+    Literal(String),
+}
+
+impl Context {
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn __current(
+        package: &'static str,
+        manifest_dir: &'static str,
+        crate_name: &'static str,
+        bin_name: Option<&'static str>,
+        target_tmpdir: Option<&'static str>,
+        is_test_crate: bool,
+    ) -> Context {
+        Context::of(Case::current(Site {
+            package,
+            manifest_dir,
+            crate_name,
+            bin_name,
+            // Cargo sets this variable only for integration tests and benchmarks.
+            is_integration_test: target_tmpdir.is_some(),
+            is_test_crate,
+            source_file: Location::caller().file(),
+        }))
+    }
+
+    pub(crate) fn of(case: Arc<Case>) -> Context {
+        Context(Arc::new(Inner { case, options: Options::default() }))
+    }
+
+    pub(crate) fn case(&self) -> &Case {
+        &self.0.case
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    pub(crate) fn home(&self) -> &'static Home {
+        Home::of(&self.case().site)
+    }
+
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut Options)) -> Context {
+        let mut options = self.options().clone();
+        change(&mut options);
+        Context(Arc::new(Inner { case: Arc::clone(&self.0.case), options }))
+    }
+
+    /// Keeps the snapshot in `<case>.<name>.expected`. A case may have one unnamed snapshot and any
+    /// number of named ones.
+    pub fn named(&self, name: impl AsRef<str>) -> Context {
+        self.changed(|options| options.place = Place::Named(name.as_ref().to_owned()))
+    }
+
+    /// Keeps the snapshot in the file at `path`, which is relative to the package's folder.
+    pub fn at(&self, path: impl AsRef<Path>) -> Context {
+        self.changed(|options| options.place = Place::At(path.as_ref().to_owned()))
+    }
+
+    /// Compares with `expected` in place of a file. The final newline that a format adds is left out.
+    ///
+    /// ```
+    /// tintype::context!().inline("Some(\n    1,\n)").assert_debug(&Some(1));
+    /// ```
+    pub fn inline(&self, expected: impl AsRef<str>) -> Context {
+        self.changed(|options| options.place = Place::Literal(expected.as_ref().to_owned()))
+    }
+
+    /// The name of the package that the test belongs to.
+    pub fn package(&self) -> &str {
+        self.case().site.package
+    }
+
+    /// The test crate's name; `@lib` or `@bin-<name>` for unit tests.
+    pub fn suite(&self) -> &str {
+        &self.home().suite
+    }
+
+    /// The case's name, such as `parser::reads_a_let`. A doctest or a spawned thread has none.
+    pub fn case_name(&self) -> Option<&str> {
+        self.case().name.as_deref()
+    }
+
+    /// The case's position in a `tintype-suite` harness. `#[test]` functions have none.
+    pub fn case_index(&self) -> Option<usize> {
+        self.case().index
+    }
+
+    /// The source file in which the context was made, as `file!()` gives it.
+    pub fn source_file(&self) -> &Path {
+        Path::new(self.case().site.source_file)
+    }
+
+    /// The running test binary, if the operating system can name it.
+    pub fn binary(&self) -> Option<PathBuf> {
+        env::current_exe().ok()
+    }
+
+    /// The root of the Cargo workspace, or the folder that `TINTYPE_WORKSPACE_ROOT` names.
+    pub fn workspace_root(&self) -> &Path {
+        self.home().store.root()
+    }
+
+    /// The input file of a fixture case.
+    pub fn fixture(&self) -> Option<&Path> {
+        self.case().fixture.as_deref()
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Context").field(self.case()).finish()
+    }
+}

@@ -1,0 +1,66 @@
+//! What an assertion tells the runner.
+
+use std::borrow::Cow;
+
+use super::fields;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// The case owns this snapshot, whether or not it matched.
+    Used { id: String },
+    /// A candidate was written.
+    Mismatch(Mismatch),
+    /// The assertion failed and left nothing to review.
+    Error { location: String, message: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    pub id: String,
+    /// The assertion's `file:line`.
+    pub location: String,
+    /// There is no approved snapshot yet.
+    pub is_first: bool,
+}
+
+impl Mismatch {
+    pub fn headline(&self) -> &'static str {
+        if self.is_first { "missing approved snapshot" } else { "snapshot mismatch" }
+    }
+}
+
+impl Finding {
+    /// A line that starts with the field `subject`, which says whose finding it is.
+    pub fn encode(&self, subject: &str) -> String {
+        match self {
+            Finding::Used { id } => fields::join(&[subject, "used", id]),
+            Finding::Mismatch(Mismatch { id, location, is_first }) => fields::join(&[
+                subject,
+                if *is_first { "missing" } else { "differs" },
+                id,
+                location,
+            ]),
+            Finding::Error { location, message } => {
+                fields::join(&[subject, "error", location, message])
+            }
+        }
+    }
+
+    /// Reads the fields after the subject.
+    pub fn decode(fields: &[Cow<'_, str>]) -> Option<Finding> {
+        let own = |field: &Cow<'_, str>| String::from(&**field);
+        let (kind, rest) = fields.split_first()?;
+        Some(match (&**kind, rest) {
+            ("used", [id]) => Finding::Used { id: own(id) },
+            (kind @ ("missing" | "differs"), [id, location]) => Finding::Mismatch(Mismatch {
+                id: own(id),
+                location: own(location),
+                is_first: kind == "missing",
+            }),
+            ("error", [location, message]) => {
+                Finding::Error { location: own(location), message: own(message) }
+            }
+            _ => return None,
+        })
+    }
+}

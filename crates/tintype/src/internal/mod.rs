@@ -1,0 +1,15 @@
+//! What the harness and the command share with the assertions. Not a stable interface.
+
+#![allow(missing_docs)]
+
+pub mod fields;
+pub mod finding;
+pub mod fingerprint;
+pub mod harness;
+pub mod preview;
+pub mod record;
+pub mod root;
+pub mod run;
+pub mod slug;
+pub mod store;
+pub mod text;

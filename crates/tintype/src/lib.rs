@@ -1,0 +1,44 @@
+//! Snapshot assertions for any `#[test]`.
+//!
+//! ```no_run
+//! # fn format_source(source: &str) -> String { source.into() }
+//! // In a #[test] function:
+//! tintype::context!().assert_text(format_source("let x=1"));
+//! ```
+//!
+//! The value is compared, byte for byte, with an approved file. When they differ, the test writes
+//! a candidate beside that file and fails; `tintype snapshots review` shows the change and promotes
+//! it. Tests never change an approved file.
+//!
+//! Start at [`Context`].
+
+mod assertions;
+mod case;
+mod claims;
+mod context;
+mod failure;
+#[doc(hidden)]
+pub mod internal;
+#[cfg(feature = "json")]
+mod value;
+mod verify;
+
+pub use context::Context;
+
+/// The [`Context`] of the running test.
+///
+/// The case's name comes from the test's thread, so this also works in a helper function of the
+/// same test crate. Pass the context to other threads and to helpers in other crates.
+#[macro_export]
+macro_rules! context {
+    () => {
+        $crate::Context::__current(
+            env!("CARGO_PKG_NAME"),
+            env!("CARGO_MANIFEST_DIR"),
+            env!("CARGO_CRATE_NAME"),
+            option_env!("CARGO_BIN_NAME"),
+            option_env!("CARGO_TARGET_TMPDIR"),
+            cfg!(test),
+        )
+    };
+}

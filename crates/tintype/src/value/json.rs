@@ -1,0 +1,144 @@
+//! Writes Tintype's JSON.
+//!
+//! These bytes are stored data, and they hold what serde_json cannot (`NaN`, any key), so they must
+//! not follow that crate's version or features.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+pub use super::json_reader::parse;
+use super::{Body, Value};
+
+pub fn pretty(value: &Value) -> String {
+    let mut writer = Writer { text: String::new(), line_start: Some(String::from("\n")) };
+    writer.value(value);
+    writer.text
+}
+
+pub fn compact(value: &Value) -> String {
+    let mut writer = Writer { text: String::new(), line_start: None };
+    writer.value(value);
+    writer.text
+}
+
+/// A map's key as the string that JSON has for it.
+pub fn key_text(key: &Value) -> Cow<'_, str> {
+    match key {
+        Value::String(text) => Cow::Borrowed(text),
+        Value::Char(char) => Cow::Owned(char.to_string()),
+        Value::Variant(name, Body::Empty) => Cow::Borrowed(name),
+        Value::Struct(_, Body::Newtype(inner)) => key_text(inner),
+        _ => Cow::Owned(compact(key)),
+    }
+}
+
+struct Writer {
+    text: String,
+    /// A newline and the current indentation; `None` for compact JSON.
+    line_start: Option<String>,
+}
+
+impl Writer {
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::Unit | Value::None | Value::Struct(_, Body::Empty) => self.text.push_str("null"),
+            Value::Bool(value) => self.text.push_str(if *value { "true" } else { "false" }),
+            Value::Signed(number) => _ = write!(self.text, "{number}"),
+            Value::Unsigned(number) => _ = write!(self.text, "{number}"),
+            Value::F32(number) if number.is_finite() => _ = write!(self.text, "{number:?}"),
+            Value::F64(number) if number.is_finite() => _ = write!(self.text, "{number:?}"),
+            Value::F32(number) => self.value(&Value::F64(f64::from(*number))),
+            Value::F64(number) if number.is_nan() => self.text.push_str("NaN"),
+            Value::F64(number) => {
+                self.text.push_str(if *number > 0.0 { "Infinity" } else { "-Infinity" })
+            }
+            Value::Char(char) => self.string(char.encode_utf8(&mut [0; 4])),
+            Value::String(text) => self.string(text),
+            Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
+                self.value(inner)
+            }
+            Value::Variant(name, Body::Empty) => self.string(name),
+            Value::Variant(name, Body::Newtype(inner) | Body::Members(inner)) => {
+                self.object(vec![(name, inner)])
+            }
+            Value::Sequence(items) | Value::Tuple(items) => {
+                self.list("[", "]", items.len(), &mut |writer, index| writer.value(&items[index]));
+            }
+            Value::Fields(fields) => {
+                self.object(fields.iter().map(|(key, value)| (*key, value)).collect())
+            }
+            Value::Map(entries) => {
+                let keys: Vec<_> = entries.iter().map(|(key, _)| key_text(key)).collect();
+                self.object(
+                    keys.iter().zip(entries).map(|(key, (_, value))| (&**key, value)).collect(),
+                );
+            }
+        }
+    }
+
+    fn object(&mut self, mut entries: Vec<(&str, &Value)>) {
+        // Distinct keys can have one text (`None` and `"null"`), and a hash map has no order of its own.
+        entries.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| compact(a.1).cmp(&compact(b.1))));
+        self.list("{", "}", entries.len(), &mut |writer, index| {
+            writer.string(entries[index].0);
+            writer.text.push_str(if writer.line_start.is_some() { ": " } else { ":" });
+            writer.value(entries[index].1);
+        });
+    }
+
+    fn list(
+        &mut self,
+        open: &str,
+        close: &str,
+        length: usize,
+        item: &mut dyn FnMut(&mut Writer, usize),
+    ) {
+        self.text.push_str(open);
+        if let Some(line_start) = &mut self.line_start {
+            line_start.push_str("  ");
+        }
+        for index in 0..length {
+            if index > 0 {
+                self.text.push_str(",");
+            }
+            if let Some(line_start) = &self.line_start {
+                self.text.push_str(line_start);
+            }
+            item(self, index);
+        }
+        if let Some(line_start) = &mut self.line_start {
+            line_start.truncate(line_start.len() - 2);
+            if length > 0 {
+                self.text.push_str(line_start);
+            }
+        }
+        self.text.push_str(close);
+    }
+
+    fn string(&mut self, text: &str) {
+        self.text.push('"');
+        let (bytes, mut copied, mut at) = (text.as_bytes(), 0, 0);
+        // An index loop: iterator adapters are several times slower in a debug build.
+        while at < bytes.len() {
+            if let byte @ (0..0x20 | b'"' | b'\\') = bytes[at] {
+                self.text.push_str(&text[copied..at]);
+                copied = at + 1;
+                match byte {
+                    b'\n' => self.text.push_str("\\n"),
+                    b'\r' => self.text.push_str("\\r"),
+                    b'\t' => self.text.push_str("\\t"),
+                    8 => self.text.push_str("\\b"),
+                    12 => self.text.push_str("\\f"),
+                    b'"' | b'\\' => _ = write!(self.text, "\\{}", byte as char),
+                    _ => _ = write!(self.text, "\\u{byte:04x}"),
+                }
+            }
+            at += 1;
+        }
+        self.text.push_str(if copied == 0 { text } else { &text[copied..] });
+        self.text.push('"');
+    }
+}
+
+#[cfg(test)]
+mod tests;
