@@ -3,6 +3,7 @@
 //! This runs unoptimised inside test binaries, so it looks only at a window of lines.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use super::finding::Mismatch;
 use super::store::{self, Store};
@@ -16,7 +17,6 @@ const MAX_COLUMNS: usize = 200;
 /// Both paths, the diff and the command that approves it.
 pub fn mismatch(store: &Store, mismatch: &Mismatch) -> String {
     let candidate = store.candidate_path(&mismatch.id);
-    let read = |path| store::read(path).ok().flatten().unwrap_or_default();
     let pending_flag = store
         .pending_dir()
         .map(|dir| format!("--pending-dir {} ", text::shell_word(&dir.to_string_lossy())));
@@ -26,10 +26,16 @@ pub fn mismatch(store: &Store, mismatch: &Mismatch) -> String {
         mismatch.location,
         mismatch.id,
         store.show(&candidate),
-        diff(&read(&store.approved_path(&mismatch.id)), &read(&candidate)),
+        stored_diff(store, &mismatch.id),
         pending_flag.unwrap_or_default(),
         text::shell_operand(&mismatch.id),
     )
+}
+
+/// The diff between a snapshot's approved file and its candidate.
+pub fn stored_diff(store: &Store, id: &str) -> String {
+    let read = |path: PathBuf| store::read(&path).ok().flatten().unwrap_or_default();
+    diff(&read(store.approved_path(id)), &read(store.candidate_path(id)))
 }
 
 /// Names a difference that is easy to miss, when it is the only one, with its usual cause.

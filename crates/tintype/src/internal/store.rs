@@ -205,6 +205,11 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) 
     })
 }
 
+/// Whether [`replace`] gave a file this name.
+pub fn is_temporary(name: &str) -> bool {
+    name.starts_with(".tintype-") && name.ends_with(".tmp")
+}
+
 /// Removes a file that may already be gone.
 pub fn remove(path: &Path) -> io::Result<()> {
     match fs::remove_file(path) {

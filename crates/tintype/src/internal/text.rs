@@ -43,7 +43,7 @@ fn with_stand_ins(text: &str, needs_one: fn(char) -> bool) -> Cow<'_, str> {
 
 /// One word of a command that people will paste into a shell.
 pub fn shell_word(word: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:@+,".contains(&byte);
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:@+,=".contains(&byte);
     if !word.is_empty() && word.bytes().all(is_plain) {
         return word.to_owned();
     }

@@ -99,7 +99,7 @@ impl Writer {
         }
         for index in 0..length {
             if index > 0 {
-                self.text.push_str(",");
+                self.text.push(',');
             }
             if let Some(line_start) = &self.line_start {
                 self.text.push_str(line_start);

@@ -1,0 +1,142 @@
+//! Process groups and pipes on Unix.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, PipeReader, Read};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::time::Duration;
+use std::{mem, ptr};
+
+/// A process and its descendants, or with `false` only the process.
+pub struct Group(bool);
+
+impl Group {
+    pub fn spawn(command: &mut Command, is_own: bool) -> io::Result<(Child, Group)> {
+        if is_own {
+            command.process_group(0);
+        }
+        Ok((command.spawn()?, Group(is_own)))
+    }
+
+    pub fn terminate(&self, child: &mut Child) {
+        self.signal(child, libc::SIGTERM);
+    }
+
+    pub fn kill(&self, child: &mut Child) {
+        self.signal(child, libc::SIGKILL);
+    }
+
+    fn signal(&self, child: &mut Child, signal: libc::c_int) {
+        let pid = child.id() as libc::pid_t;
+        if self.0 {
+            send(-pid, signal);
+        } else if let Ok(None) = child.try_wait() {
+            // Its children are in our own group, so they must be found one by one.
+            descendants(pid).into_iter().chain([pid]).for_each(|pid| send(pid, signal));
+        }
+    }
+}
+
+fn send(pid: libc::pid_t, signal: libc::c_int) {
+    // SAFETY: `kill` takes no pointers. It fails harmlessly when the process is gone.
+    unsafe { libc::kill(pid, signal) };
+}
+
+/// Empty where there is no `/proc`.
+fn descendants(pid: libc::pid_t) -> Vec<libc::pid_t> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: String = threads
+        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
+        .collect();
+    let children = lists.split_whitespace().filter_map(|child| child.parse().ok());
+    children.flat_map(|child| [child].into_iter().chain(descendants(child))).collect()
+}
+
+/// Catches the processes that left their group, as daemons do, and kills them on drop. Only Linux
+/// can. No other child of this process may be running by then.
+pub struct Orphans(());
+
+impl Orphans {
+    pub fn adopt() -> Orphans {
+        set_subreaper(true);
+        Orphans(())
+    }
+}
+
+impl Drop for Orphans {
+    fn drop(&mut self) {
+        if has_children() {
+            let orphans = descendants(std::process::id() as libc::pid_t);
+            orphans.iter().for_each(|&pid| send(pid, libc::SIGKILL));
+            for pid in orphans {
+                // SAFETY: a null status pointer is allowed.
+                unsafe { libc::waitpid(pid, ptr::null_mut(), 0) };
+            }
+        }
+        set_subreaper(false);
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn set_subreaper(is_on: bool) {
+    // SAFETY: this option takes one integer.
+    unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, libc::c_ulong::from(is_on)) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn set_subreaper(_is_on: bool) {}
+
+pub fn has_children() -> bool {
+    // SAFETY: `siginfo_t` is plain data that outlives the call, and `WNOWAIT` leaves children as they are.
+    unsafe {
+        let mut info: libc::siginfo_t = mem::zeroed();
+        libc::waitid(libc::P_ALL, 0, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT) == 0
+    }
+}
+
+/// Takes standard input for the caller alone; anything else that reads it finds it empty.
+pub fn take_stdin() -> io::Result<File> {
+    let taken = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let null = File::open("/dev/null")?;
+    // SAFETY: both descriptors are open, and nothing owns descriptor 0 exclusively.
+    if unsafe { libc::dup2(null.as_raw_fd(), libc::STDIN_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(taken)
+}
+
+pub struct Pipe {
+    reader: PipeReader,
+    buffer: Vec<u8>,
+    last_length: usize,
+}
+
+impl Pipe {
+    pub fn new(reader: PipeReader) -> Pipe {
+        Pipe { reader, buffer: vec![0; 64 << 10], last_length: 0 }
+    }
+
+    /// `None` if nothing came in time; empty at the end.
+    pub fn read(&mut self, patience: Duration, gathers: bool) -> io::Result<Option<&[u8]>> {
+        if gathers && (1..4096).contains(&self.last_length) {
+            // Asking for no event still wakes on hang-up, so the end is never late.
+            self.poll(0, patience.min(Duration::from_millis(2)));
+        }
+        self.last_length = 0;
+        if !self.poll(libc::POLLIN, patience) {
+            return Ok(None);
+        }
+        match self.reader.read(&mut self.buffer) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(None),
+            length => self.last_length = length?,
+        }
+        Ok(Some(&self.buffer[..self.last_length]))
+    }
+
+    fn poll(&self, events: libc::c_short, patience: Duration) -> bool {
+        let mut watched = libc::pollfd { fd: self.reader.as_raw_fd(), events, revents: 0 };
+        // SAFETY: the pointer is to one `pollfd` that outlives the call.
+        unsafe { libc::poll(&mut watched, 1, patience.as_millis() as libc::c_int) > 0 }
+    }
+}

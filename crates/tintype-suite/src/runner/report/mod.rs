@@ -1,0 +1,324 @@
+//! Gathers the verdicts of a run, and writes them in the chosen formats.
+
+mod candidates;
+mod json;
+mod junit;
+mod minimal;
+mod pretty;
+mod progress;
+pub mod style;
+mod summary;
+mod tap;
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, ErrorKind, Write};
+use std::mem;
+use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+pub use candidates::{Candidates, StoredCandidates};
+pub use json::push_json_line;
+pub use pretty::push_case;
+use progress::Progress;
+use style::Style;
+pub use summary::{Closing, Summary};
+use tintype::internal::text;
+
+use super::result::{CaseResult, Cause, Status, SuiteResult};
+use super::{interrupt, lock, policy};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Pretty,
+    Minimal,
+    Tap,
+    Json,
+    Junit,
+}
+
+impl Format {
+    pub const NAMES: [&str; 5] = ["pretty", "minimal", "tap", "json", "junit"];
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Format, String> {
+        match name {
+            "pretty" => Ok(Format::Pretty),
+            // libtest's name for it.
+            "minimal" | "terse" => Ok(Format::Minimal),
+            "tap" => Ok(Format::Tap),
+            "json" => Ok(Format::Json),
+            "junit" => Ok(Format::Junit),
+            _ => Err(format!("the formats are {}", Format::NAMES.join(", "))),
+        }
+    }
+}
+
+/// One format. It appends to `out`, and never sees the stream.
+trait Reporter: Send {
+    fn case(&mut self, out: &mut String, suite: &str, case: &CaseResult);
+    /// `verdict` takes the suite's cases into account.
+    fn suite(&mut self, out: &mut String, suite: &SuiteResult, verdict: Status);
+    fn finish(&mut self, out: &mut String, summary: &Summary, closing: &Closing);
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub style: Style,
+    pub is_verbose: bool,
+    pub shows_progress: bool,
+    pub fails_fast: bool,
+    pub seed: Option<u64>,
+    pub candidates: Arc<dyn Candidates>,
+}
+
+/// Shared by all the threads of a run.
+pub struct Report {
+    options: Options,
+    started: Instant,
+    has_failure: AtomicBool,
+    state: Mutex<State>,
+}
+
+struct State {
+    outputs: Vec<Output>,
+    progress: Progress,
+    summary: Summary,
+    /// From a snapshot's id to the suite and case that used it.
+    owners: HashMap<String, (Arc<str>, String)>,
+    failing_suites: HashSet<String>,
+    /// Verdicts that an approval may yet change.
+    held: Option<Vec<Held>>,
+    error: Option<io::Error>,
+}
+
+enum Held {
+    Case(Arc<str>, CaseResult),
+    Suite(SuiteResult),
+}
+
+struct Output {
+    reporter: Box<dyn Reporter>,
+    pending: String,
+    stream: Box<dyn Write + Send>,
+}
+
+impl Report {
+    pub fn new(options: Options, outputs: Vec<(Format, Box<dyn Write + Send>)>) -> Report {
+        let output = |(format, stream)| {
+            let mut pending = String::new();
+            let reporter: Box<dyn Reporter> = match format {
+                Format::Pretty => Box::new(pretty::Pretty::new(options.clone())),
+                Format::Minimal => Box::new(minimal::Minimal::new(options.clone())),
+                Format::Tap => Box::new(tap::Tap::new(options.clone(), &mut pending)),
+                Format::Json => Box::new(json::Json(options.clone())),
+                Format::Junit => Box::new(junit::Junit::new(options.clone())),
+            };
+            Output { reporter, pending, stream }
+        };
+        let state = State {
+            outputs: outputs.into_iter().map(output).collect(),
+            progress: Progress::new(options.shows_progress),
+            summary: Summary { seed: options.seed, ..Summary::default() },
+            owners: HashMap::new(),
+            failing_suites: HashSet::new(),
+            held: None,
+            error: None,
+        };
+        Report {
+            options,
+            started: Instant::now(),
+            has_failure: AtomicBool::new(false),
+            state: Mutex::new(state),
+        }
+    }
+
+    /// No further case should start.
+    pub fn is_stopping(&self) -> bool {
+        interrupt::is_requested() || (self.options.fails_fast && self.has_failure.load(SeqCst))
+    }
+
+    pub fn expect_suites(&self, count: usize) {
+        lock(&self.state).progress.expect_suites(count);
+    }
+
+    /// Cases that have ended but whose verdicts come later.
+    pub fn advance(&self, ended: usize) {
+        lock(&self.state).progress.advance(ended);
+    }
+
+    pub fn cases(&self, suite: &Arc<str>, cases: impl IntoIterator<Item = CaseResult>) {
+        let mut state = lock(&self.state);
+        for mut case in cases {
+            for id in mem::take(&mut case.used) {
+                state.claim(id, suite, &mut case);
+            }
+            if case.status.is_failure() {
+                self.has_failure.store(true, SeqCst);
+                state.progress.note_failure();
+            }
+            match &mut state.held {
+                Some(held) => held.push(Held::Case(Arc::clone(suite), case)),
+                None => state.emit_case(suite, case),
+            }
+        }
+        state.flush();
+    }
+
+    pub fn suite(&self, suite: SuiteResult) {
+        self.has_failure.fetch_or(suite.status.is_failure(), SeqCst);
+        let mut state = lock(&self.state);
+        state.progress.end_suite();
+        match &mut state.held {
+            Some(held) => held.push(Held::Suite(suite)),
+            None => state.emit_suite(suite),
+        }
+        state.flush();
+    }
+
+    /// Some selected cases never ran.
+    pub fn note_unfinished(&self) {
+        lock(&self.state).summary.is_unfinished = true;
+    }
+
+    /// Names a case that is still running, once for each minute. `named` counts the times so far.
+    pub fn note_if_slow(&self, suite: &str, case: &str, elapsed: Duration, named: &mut u32) {
+        if elapsed > policy::SLOW * (*named + 1) {
+            *named += 1;
+            self.echo(
+                format!("slow: {suite} {case} has been running for {} s\n", elapsed.as_secs())
+                    .as_bytes(),
+            );
+        }
+    }
+
+    /// Shows text on standard error at once, as `--nocapture` asks.
+    pub fn echo(&self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            let mut state = lock(&self.state);
+            state.progress.clear();
+            let _ =
+                io::stderr().write_all(text::printable(&String::from_utf8_lossy(bytes)).as_bytes());
+        }
+    }
+
+    /// Keeps verdicts back until [`release`](Self::release).
+    pub fn hold(&self) {
+        lock(&self.state).held = Some(Vec::new());
+    }
+
+    /// Reports what was held, with the approved snapshots no longer counted against their cases.
+    pub fn release(&self, approved: &HashSet<String>) {
+        let mut state = lock(&self.state);
+        state.summary.approved = approved.len();
+        for held in state.held.take().unwrap_or_default() {
+            match held {
+                Held::Case(suite, mut case) => {
+                    case.forgive(|id| approved.contains(id));
+                    state.emit_case(&suite, case);
+                }
+                Held::Suite(suite) => state.emit_suite(suite),
+            }
+        }
+        state.flush();
+    }
+
+    /// The ids of the mismatches that are being held, but for those with two owners.
+    pub fn held_mismatches(&self) -> HashSet<String> {
+        let state = lock(&self.state);
+        let cases = state.held.iter().flatten().filter_map(|held| match held {
+            Held::Case(_, case) => Some(&case.mismatches),
+            Held::Suite(_) => None,
+        });
+        let ids = cases.flatten().map(|mismatch| mismatch.id.clone());
+        ids.filter(|id| !state.summary.contested.contains(id)).collect()
+    }
+
+    /// Ends the run. `close` sees the totals, and adds what only the caller knows.
+    pub fn finish(self, close: impl FnOnce(&Summary) -> Closing) -> io::Result<(Summary, Closing)> {
+        let mut state = lock(&self.state);
+        state.progress.end();
+        let mut summary = mem::take(&mut state.summary);
+        summary.duration = self.started.elapsed();
+        summary.is_interrupted = interrupt::is_requested();
+        summary.owners = mem::take(&mut state.owners);
+        let closing = close(&summary);
+        for output in &mut state.outputs {
+            output.reporter.finish(&mut output.pending, &summary, &closing);
+        }
+        state.flush();
+        state.error.take().map_or(Ok((summary, closing)), Err)
+    }
+}
+
+impl State {
+    fn claim(&mut self, id: String, suite: &Arc<str>, case: &mut CaseResult) {
+        use std::collections::hash_map::Entry;
+        match self.owners.entry(id) {
+            Entry::Vacant(free) => _ = free.insert((Arc::clone(suite), case.name.clone())),
+            Entry::Occupied(taken) => {
+                let (id, (other_suite, other_case)) = (taken.key(), taken.get());
+                if (other_suite, other_case) == (suite, &case.name) {
+                    return;
+                }
+                self.summary.contested.insert(id.clone());
+                // Within one process the library has said it already.
+                if !case.messages.iter().any(|message| message.text.contains("both own")) {
+                    let owners =
+                        [format!("{other_suite} {other_case}"), format!("{suite} {}", case.name)];
+                    case.fail(Cause::Assertion, text::two_owners(id, &owners[0], &owners[1]));
+                }
+            }
+        }
+    }
+
+    fn emit_case(&mut self, suite: &Arc<str>, case: CaseResult) {
+        for output in &mut self.outputs {
+            output.reporter.case(&mut output.pending, suite, &case);
+        }
+        self.summary.cases.add(case.status);
+        match case.status {
+            Status::Failed(_) => {
+                self.failing_suites.insert(suite.to_string());
+                self.summary.failures.push((Arc::clone(suite), case));
+            }
+            Status::Skipped => self.summary.skipped.push((Arc::clone(suite), case.name)),
+            Status::Passed | Status::Flaky => {
+                self.summary.passed.push((Arc::clone(suite), case.name))
+            }
+        }
+    }
+
+    fn emit_suite(&mut self, suite: SuiteResult) {
+        let has_failed_case =
+            self.failing_suites.contains(&suite.name) && !suite.status.is_failure();
+        let verdict = if has_failed_case { Status::Failed(Cause::Test) } else { suite.status };
+        for output in &mut self.outputs {
+            output.reporter.suite(&mut output.pending, &suite, verdict);
+        }
+        self.summary.suites.add(verdict);
+        self.summary.suite_results.push(suite);
+    }
+
+    fn flush(&mut self) {
+        for output in self.outputs.iter_mut().filter(|output| !output.pending.is_empty()) {
+            self.progress.clear();
+            let written = output
+                .stream
+                .write_all(output.pending.as_bytes())
+                .and_then(|()| output.stream.flush());
+            output.pending.clear();
+            match written {
+                Ok(()) => {}
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => interrupt::request(),
+                Err(error) => self.error = self.error.take().or(Some(error)),
+            }
+        }
+        self.progress.advance(0);
+    }
+}

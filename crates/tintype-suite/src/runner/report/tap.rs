@@ -1,0 +1,89 @@
+//! TAP version 14: one test point for each case, with the plan at the end.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+use tintype::internal::text;
+
+use super::json::push_json_line;
+use super::{Closing, Options, Reporter, Summary, candidates};
+use crate::runner::exit::Exit;
+use crate::runner::result::{CaseResult, Status, SuiteResult};
+
+pub struct Tap {
+    options: Options,
+    points: usize,
+    has_failure: bool,
+}
+
+impl Tap {
+    pub fn new(options: Options, out: &mut String) -> Tap {
+        *out += "TAP version 14\n";
+        if let Some(seed) = options.seed {
+            let _ = writeln!(out, "# --shuffle --seed {seed}");
+        }
+        Tap { options, points: 0, has_failure: false }
+    }
+}
+
+impl Reporter for Tap {
+    fn case(&mut self, out: &mut String, suite: &str, case: &CaseResult) {
+        self.points += 1;
+        self.has_failure |= case.status.is_failure();
+        let verdict = if case.status.is_failure() { "not ok" } else { "ok" };
+        let _ =
+            write!(out, "{verdict} {} - {} {}", self.points, escaped(suite), escaped(&case.name));
+        if case.status == Status::Skipped {
+            let _ = writeln!(out, " # SKIP {}", escaped(candidates::headline(case)));
+            return;
+        }
+        out.push('\n');
+
+        let paths =
+            case.mismatches.iter().filter_map(|mismatch| self.options.candidates.path(mismatch));
+        let fields = [
+            (
+                "duration_ms",
+                json!(case.duration.map(|duration| duration.as_micros() as f64 / 1000.0)),
+            ),
+            ("cause", json!(case.status.cause())),
+            ("attempts", json!((case.attempts > 1).then_some(case.attempts))),
+            ("message", json!(candidates::details(case, &*self.options.candidates))),
+            ("candidates", Value::from_iter(paths)),
+            ("output", json!(case.output)),
+        ];
+        let mut block = String::new();
+        for (key, value) in fields {
+            if !value.is_null() && value != "" && value != json!([]) {
+                // JSON is YAML, and keeps any text on one line.
+                let _ = write!(block, "  {key}: ");
+                push_json_line(&mut block, &value);
+            }
+        }
+        if !block.is_empty() {
+            let _ = write!(out, "  ---\n{block}  ...\n");
+        }
+    }
+
+    fn suite(&mut self, out: &mut String, suite: &SuiteResult, _verdict: Status) {
+        if let Some(case) = suite.as_case() {
+            self.case(out, &suite.name, &case);
+        }
+    }
+
+    fn finish(&mut self, out: &mut String, summary: &Summary, closing: &Closing) {
+        let _ = if summary.is_interrupted {
+            writeln!(out, "Bail out! Interrupted")
+        } else if closing.exit != Exit::Done && !self.has_failure {
+            writeln!(out, "Bail out! The run failed with exit code {}", closing.exit as u8)
+        } else {
+            writeln!(out, "1..{}", self.points)
+        };
+    }
+}
+
+fn escaped(description: &str) -> String {
+    let escaped = text::one_line(description).replace('\\', "\\\\").replace('#', "\\#");
+    // Some parsers read a final brace as the start of a subtest.
+    if escaped.ends_with('{') { escaped + " " } else { escaped }
+}

@@ -1,0 +1,90 @@
+//! `tintype init`.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tintype_suite::runner::exit::Exit;
+
+use super::App;
+use crate::discovery::packages::Metadata;
+use crate::discovery::settings::{self, CONVENTION, Settings};
+use crate::discovery::suites::Scope;
+use crate::discovery::workspace::Workspace;
+
+/// Set a workspace up: .gitignore, .gitattributes and a short tintype.toml
+///
+/// Safe to repeat: it adds only what is missing.
+#[derive(clap::Args)]
+pub struct Args {}
+
+const IGNORED: [&str; 4] = ["*.expected.new", "*.expected.new.*", "*.snap.new", "*.pending-snap"];
+/// Otherwise git converts line endings on Windows, and snapshots compare byte for byte.
+const ATTRIBUTES: [&str; 2] = ["*.expected -text", "*.expected.* -text"];
+
+pub fn run(app: &App, _args: Args) -> Result<Exit> {
+    let workspace = app.nearest_workspace()?;
+    let mut report = String::new();
+    let path = workspace.root().join(settings::FILE_NAME);
+    if !path.exists() {
+        let text = first_settings(&workspace)?;
+        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        report += &format!("Wrote {}.\n", settings::FILE_NAME);
+    }
+    for (name, lines) in [(".gitignore", &IGNORED[..]), (".gitattributes", &ATTRIBUTES[..])] {
+        let path = workspace.root().join(name);
+        if add_lines(&path, lines).with_context(|| format!("cannot update {}", path.display()))? {
+            report += &format!("Added Tintype's lines to {name}.\n");
+        }
+    }
+    app.console.print(if report.is_empty() { "Already set up.\n" } else { &report })?;
+    Ok(Exit::Done)
+}
+
+/// Settings under which `tintype test` runs every test that `cargo test` does.
+fn first_settings(workspace: &Workspace) -> Result<String> {
+    let mut targets = CONVENTION.to_vec();
+    if workspace.root().join(crate::discovery::manifest::FILE_NAME).is_file() {
+        let (metadata, defaults) = (Metadata::read(None)?, Settings::default());
+        let everything =
+            Scope { all_targets: true, ..Scope::default() }.select(&metadata, &defaults)?.selected;
+        let others: Vec<&str> = everything
+            .iter()
+            .filter(|suite| !suite.is_configured(&defaults))
+            .map(|suite| &*suite.name)
+            .collect();
+        targets.extend(others.iter().any(|name| !name.starts_with('@')).then_some("*"));
+        let globs = ["@lib", "@bin-*", "@example-*", "@bench-*", "@doc"];
+        targets.extend(
+            globs.iter().filter(|glob| {
+                others.iter().any(|name| name.starts_with(glob.trim_end_matches('*')))
+            }),
+        );
+    }
+    Ok(format!(
+        "[test]\n# Globs of test targets. \"*\" is every integration test; \"@lib\" and \"@bin-*\" are unit tests, and\n\
+         # \"@doc\" is doctests.\ntargets = {targets:?}\n# timeout = \"2m\"\n"
+    ))
+}
+
+/// Appends the lines that are missing, in the file's own line endings. Returns whether there were any.
+fn add_lines(path: &Path, lines: &[&str]) -> std::io::Result<bool> {
+    let present = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        read => read?,
+    };
+    let text = String::from_utf8_lossy(&present);
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let is_missing = |line: &&&str| {
+        !text.trim_start_matches('\u{feff}').lines().any(|present| present.trim() == **line)
+    };
+    let missing: String =
+        lines.iter().filter(is_missing).map(|line| format!("{line}{newline}")).collect();
+    if !missing.is_empty() {
+        let separator = if text.is_empty() || text.ends_with('\n') { "" } else { newline };
+        let mut file = fs::File::options().create(true).append(true).open(path)?;
+        std::io::Write::write_all(&mut file, format!("{separator}{missing}").as_bytes())?;
+    }
+    Ok(!missing.is_empty())
+}

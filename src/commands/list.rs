@@ -1,0 +1,61 @@
+//! `tintype list`.
+
+use anyhow::Result;
+use serde_json::json;
+use tintype::internal::text::{count, one_line};
+use tintype_suite::runner::exit::Exit;
+use tintype_suite::runner::report::push_json_line;
+
+use super::selection::{CargoArgs, SuiteSelection};
+use super::{App, ListFormat};
+use crate::discovery::packages::Metadata;
+use crate::discovery::suites::{Source, Suite};
+use crate::discovery::workspace::Workspace;
+
+/// List the suites, without building anything
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: SuiteSelection,
+    /// The format of the list
+    #[arg(long, default_value = "pretty")]
+    format: ListFormat,
+    #[command(flatten)]
+    cargo: CargoArgs,
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let (scope, cargo) = args.selection.resolve(args.cargo);
+    let workspace = app.cargo_workspace(cargo.manifest_path.as_deref())?;
+    let suites =
+        scope.select(&Metadata::read(cargo.manifest_path.as_deref())?, &workspace.settings)?;
+    let mut text = String::new();
+    for suite in &suites.selected {
+        match args.format {
+            ListFormat::Pretty => text += &format!("{}\n", one_line(&suite.id)),
+            ListFormat::Json => push_json_line(&mut text, &describe(suite, &workspace)),
+        }
+    }
+    app.console.print(&text)?;
+    if suites.selected.is_empty() && suites.left_out > 0 {
+        app.console.status(&format!(
+            "No suites; --all-targets lists {}.",
+            count(suites.left_out, "other test target")
+        ));
+    }
+    Ok(Exit::Done)
+}
+
+fn describe(suite: &Suite, workspace: &Workspace) -> serde_json::Value {
+    let target = match &suite.source {
+        Source::Target(_, target) | Source::Doctests(target) => Some(target),
+        Source::Command(_) => None,
+    };
+    json!({
+        "suite": *suite.id,
+        "package": suite.package,
+        "name": suite.name,
+        "source": target.map(|target| workspace.store.show(&target.src_path)),
+        "required_features": target.map_or(&[][..], |target| &target.required_features),
+    })
+}

@@ -1,0 +1,63 @@
+//! `tintype snapshots`.
+
+mod decide;
+mod diff;
+mod list;
+mod review;
+mod undo;
+
+use anyhow::Result;
+use clap::Subcommand;
+use clap_complete::ArgValueCompleter;
+use tintype_suite::runner::exit::Exit;
+
+use super::{App, completions};
+use crate::discovery::candidates::{Candidate, Inventory};
+use crate::discovery::query::Query;
+use crate::discovery::workspace::Workspace;
+
+/// Review, approve and reject the candidates that tests have written
+///
+/// These commands need no build, and work outside Cargo too.
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Review(review::Args),
+    Approve(decide::ApproveArgs),
+    Reject(decide::RejectArgs),
+    List(list::Args),
+    Diff(diff::Args),
+    Undo(undo::Args),
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    match args.command {
+        Command::Review(args) => review::run(app, args),
+        Command::Approve(args) => decide::approve(app, args),
+        Command::Reject(args) => decide::reject(app, args),
+        Command::List(args) => list::run(app, args),
+        Command::Diff(args) => diff::run(app, args),
+        Command::Undo(args) => undo::run(app, args),
+    }
+}
+
+#[derive(clap::Args)]
+struct Queries {
+    /// A candidate's whole id, a suite selector such as `pkg:prefix`, or a part of an id [default: all]
+    #[arg(value_name = "QUERY", add = ArgValueCompleter::new(completions::candidates))]
+    queries: Vec<Query>,
+}
+
+impl Queries {
+    fn find(&self, app: &App, workspace: &Workspace) -> Result<Vec<Candidate>> {
+        let mut inventory = Inventory::search(&workspace.store)?;
+        inventory.complaints.iter().for_each(|complaint| app.console.warning(complaint));
+        inventory.narrow(&self.queries)?;
+        Ok(inventory.read())
+    }
+}

@@ -1,0 +1,33 @@
+//! `tintype snapshots undo`.
+
+use anyhow::Result;
+use tintype::internal::text::count;
+use tintype_suite::runner::exit::Exit;
+
+use super::App;
+use crate::review::undo;
+
+/// Take back the last review, approve, reject or prune
+///
+/// Files and candidates return to what they were. The last 20 commands can be taken back, latest
+/// first. A file that has been edited since is refused.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Give up on the files that are refused, so that the next undo reaches the command before
+    #[arg(long)]
+    discard: bool,
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let Some(outcome) = undo::latest(&app.nearest_workspace()?, args.discard, app.console)? else {
+        app.console.print("Nothing to undo.\n")?;
+        return Ok(Exit::Done);
+    };
+    let exit = outcome.report_skipped(app.console);
+    if exit != Exit::Done && !args.discard {
+        app.console
+            .hint("revert the edits and undo again, or give those files up with `undo --discard`");
+    }
+    app.console.print(&format!("Restored {}.\n", count(outcome.done.len(), "snapshot")))?;
+    Ok(exit)
+}

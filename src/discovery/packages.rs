@@ -1,0 +1,121 @@
+//! The workspace's members, from `cargo metadata`.
+//!
+//! The types are our own because tests must get `rust-version` as written, and the `cargo_metadata`
+//! crate normalises it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
+
+use crate::problem::Problem;
+
+#[derive(Deserialize)]
+pub struct Metadata {
+    pub packages: Vec<Arc<Package>>,
+    pub workspace_root: PathBuf,
+    pub target_directory: PathBuf,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Package {
+    pub id: String,
+    pub name: String,
+    pub version: semver::Version,
+    pub manifest_path: PathBuf,
+    pub targets: Vec<Target>,
+    pub dependencies: Vec<Dependency>,
+    pub authors: Vec<String>,
+    pub description: Option<String>,
+    pub homepage: Option<String>,
+    pub license: Option<String>,
+    pub license_file: Option<String>,
+    pub readme: Option<String>,
+    pub repository: Option<String>,
+    pub rust_version: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Dependency {
+    name: String,
+    rename: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Target {
+    pub name: String,
+    kind: Vec<Kind>,
+    pub src_path: PathBuf,
+    pub test: bool,
+    pub doctest: bool,
+    #[serde(default, rename = "required-features")]
+    pub required_features: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Test,
+    Bin,
+    Example,
+    Bench,
+    CustomBuild,
+    /// A library's kind is its crate type, of which there are many.
+    #[serde(other)]
+    Lib,
+}
+
+impl Target {
+    pub fn kind(&self) -> Kind {
+        self.kind.first().copied().unwrap_or(Kind::Lib)
+    }
+}
+
+impl Package {
+    pub fn dir(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    /// The package behind a dependency, which the manifest may have renamed.
+    pub fn real_name_of<'a>(&'a self, dependency: &'a str) -> &'a str {
+        let renamed = self.dependencies.iter().find(|it| it.rename.as_deref() == Some(dependency));
+        renamed.map_or(dependency, |it| &it.name)
+    }
+
+    pub fn depends_on(&self, name: &str) -> bool {
+        self.dependencies.iter().any(|dependency| dependency.name == name)
+    }
+}
+
+/// Cargo: the one that started this program, if one did.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.stdin(Stdio::null());
+    cargo
+}
+
+impl Metadata {
+    pub fn read(manifest_path: Option<&Path>) -> Result<Metadata> {
+        let mut command = cargo();
+        command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
+        if let Some(path) = manifest_path {
+            command.arg("--manifest-path").arg(path);
+        }
+        let output = command.output().map_err(|error| {
+            Problem::refusal(format!("cannot run cargo: {error}"))
+                .hint("install Rust, and put cargo on PATH")
+        })?;
+        if !output.status.success() {
+            let message = String::from_utf8_lossy(&output.stderr);
+            bail!(
+                "Cargo cannot read the workspace: {}",
+                message.trim().trim_start_matches("error: ")
+            );
+        }
+        serde_json::from_slice(&output.stdout)
+            .context("cannot understand the output of `cargo metadata`")
+    }
+}

@@ -1,0 +1,62 @@
+//! `pkg:...`, `pkg:prefix` and `prefix`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Selector {
+    text: String,
+    package: Option<String>,
+    prefix: String,
+}
+
+impl Selector {
+    pub fn package(&self) -> Option<&str> {
+        self.package.as_deref()
+    }
+
+    /// Like Cargo, this takes `-` and `_` in a target's name as the same.
+    pub fn matches(&self, package: &str, suite: &str) -> bool {
+        self.package().is_none_or(|wanted| wanted == package)
+            && suite.replace('-', "_").starts_with(&self.prefix)
+    }
+
+    /// It spells out a suite that the convention leaves out, which is as good as `--all-targets`.
+    pub fn insists_on(&self, package: &str, suite: &str) -> bool {
+        self.matches(package, suite)
+            && (self.prefix.starts_with('@') || self.prefix.len() == suite.len())
+    }
+}
+
+impl FromStr for Selector {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Selector, &'static str> {
+        if text.is_empty() {
+            return Err("a selector cannot be empty");
+        }
+        let (package, prefix) = text.split_once(':').unwrap_or(("", text));
+        Ok(Selector {
+            text: text.to_owned(),
+            package: (!package.is_empty()).then(|| package.to_owned()),
+            prefix: prefix.strip_suffix("...").unwrap_or(prefix).replace('-', "_"),
+        })
+    }
+}
+
+impl TryFrom<String> for Selector {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Selector, &'static str> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}

@@ -1,0 +1,115 @@
+//! The edits of a set of candidates, and the groups that they fall into.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use tintype::internal::fingerprint::Fingerprint;
+
+use crate::diff::edits::{self, ByEdit, Edit, EditSet};
+use crate::diff::group::{self, Group, Profile};
+use crate::diff::{self, Diff, Line, excerpt};
+use crate::discovery::candidates::Candidate;
+
+pub struct Analysis<'a> {
+    pub candidates: &'a [Candidate],
+    profiles: Vec<Profile>,
+    /// For each candidate, the lines that change.
+    lines: Vec<Vec<ChangedLine<'a>>>,
+}
+
+struct ChangedLine<'a> {
+    key: Edit,
+    old: &'a [u8],
+    new: &'a [u8],
+}
+
+/// A distinct changed line within a group.
+pub struct Sample<'a> {
+    pub old: &'a [u8],
+    pub new: &'a [u8],
+    pub occurrences: usize,
+    pub first_in: &'a Candidate,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn of(candidates: &'a [Candidate]) -> Analysis<'a> {
+        let (profiles, lines) = candidates.par_iter().map(analyse).unzip();
+        Analysis { candidates, profiles, lines }
+    }
+
+    /// Groups that stand alone, in that each shows every edit of its members. A candidate that cannot
+    /// be applied is in none.
+    pub fn groups(&self) -> Vec<Group> {
+        let applicable: Vec<usize> = (0..self.candidates.len())
+            .filter(|&index| self.candidates[index].status.obstacle().is_none())
+            .collect();
+        self.groups_among(&applicable, &EditSet::default())
+    }
+
+    pub fn groups_among(&self, indices: &[usize], approved: &EditSet) -> Vec<Group> {
+        group::partition(&self.profiles, indices, approved)
+    }
+
+    pub fn shown_edits(&self, group: &Group) -> &[Edit] {
+        &self.profiles[group.representative].shown
+    }
+
+    /// It depends on the edits alone, so it stays the same while other groups are decided, and never
+    /// comes to mean other edits.
+    pub fn group_id(&self, group: &Group) -> String {
+        let Profile { edits, shown } = &self.profiles[group.representative];
+        let mut bytes: Vec<u8> = edits.iter().flat_map(|edit| edit.0.to_le_bytes()).collect();
+        if edits != shown {
+            bytes.extend(self.candidates[group.representative].id.as_bytes());
+        }
+        format!("{:012x}", Fingerprint::of(&bytes).0 >> 16)
+    }
+
+    /// The group's distinct changed lines, rarest first; among equals, those that the prompt does not show.
+    pub fn samples(&self, group: &Group) -> Vec<Sample<'a>> {
+        let (mut samples, mut places) =
+            (Vec::<Sample<'a>>::new(), HashMap::<Edit, usize, ByEdit>::default());
+        let others = group.members.iter().filter(|&&member| member != group.representative);
+        for &member in others.chain([&group.representative]) {
+            for line in &self.lines[member] {
+                let place = *places.entry(line.key).or_insert(samples.len());
+                if place == samples.len() {
+                    samples.push(Sample {
+                        old: line.old,
+                        new: line.new,
+                        occurrences: 0,
+                        first_in: &self.candidates[member],
+                    });
+                }
+                samples[place].occurrences += 1;
+            }
+        }
+        samples.sort_by_key(|sample| sample.occurrences);
+        samples
+    }
+}
+
+fn analyse(candidate: &Candidate) -> (Profile, Vec<ChangedLine<'_>>) {
+    let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
+    if candidate.old.is_none() || old == new || diff::is_binary(old) || diff::is_binary(new) {
+        let edits = vec![Edit::of(&[candidate.status.label().as_bytes(), old, new])];
+        return (Profile { shown: edits.clone(), edits }, Vec::new());
+    }
+    let diff = Diff::of(old, new);
+    let placed = edits::of(&diff);
+    let mut profile = Profile {
+        edits: placed.iter().map(|it| it.1).collect(),
+        shown: excerpt::shown_edits(&diff, &placed),
+    };
+    for edits in [&mut profile.edits, &mut profile.shown] {
+        edits.sort_unstable();
+        edits.dedup();
+        edits.shrink_to_fit();
+    }
+    let lines = diff.rows.iter().filter(|row| row.is_change()).map(|row| {
+        let [old, new] =
+            [row.old, row.new].map(|line| line.map_or(&[][..], |Line { bytes, .. }| bytes));
+        ChangedLine { key: Edit::of(&[old.trim_ascii_start(), new.trim_ascii_start()]), old, new }
+    });
+    (profile, lines.collect())
+}

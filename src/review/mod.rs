@@ -1,0 +1,29 @@
+//! Decisions on candidates: presenting them, applying them, and taking them back.
+
+pub mod apply;
+pub mod automatic;
+mod files;
+pub mod groups;
+mod journal;
+mod planning;
+pub mod present;
+pub mod session;
+pub mod undo;
+
+use std::env;
+
+use crate::problem::Problem;
+
+/// On CI nobody looks at what is approved, so it takes `--on-ci` to say that this is meant.
+pub fn check_may_approve(is_allowed_on_ci: bool) -> Result<(), Problem> {
+    let is_ci = env::var_os("CI").is_some_and(|value| {
+        !(value.is_empty() || value == "0" || value.eq_ignore_ascii_case("false"))
+    });
+    if is_ci && !is_allowed_on_ci {
+        let problem = Problem::refusal("approval is refused because the variable CI is set");
+        return Err(problem.hint(
+            "review on your own machine, or pass `--on-ci` if this job is meant to approve",
+        ));
+    }
+    Ok(())
+}

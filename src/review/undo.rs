@@ -1,0 +1,129 @@
+//! Takes back what a journal describes. Any part of it may or may not have happened, so this goes by
+//! what the files hold, and can itself be interrupted and repeated.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use tintype::internal::fingerprint::Fingerprint;
+use tintype::internal::store::{self, Store};
+
+use super::apply::{Exclusion, Outcome, Skipped};
+use super::journal::{self, FileChange, Item, Role};
+use super::{files, planning};
+use crate::discovery::workspace::Workspace;
+use crate::tty::Console;
+
+/// Undoes the latest command; `None` if there is none. What is refused stays in the journal for
+/// another try, unless `discards`.
+pub fn latest(workspace: &Workspace, discards: bool, console: Console) -> Result<Option<Outcome>> {
+    let state_dir = workspace.state_dir();
+    if journal::latest(&state_dir)?.is_none() {
+        return Ok(None);
+    }
+    let _exclusion = Exclusion::take(workspace, None, console)?;
+    let Some(path) = journal::latest(&state_dir)? else { return Ok(None) };
+    let name = workspace.store.show(&path);
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {name}"))?;
+    let (items, damaged) = journal::read(&bytes);
+    let (mut outcome, refused) = restore(&workspace.store, &items);
+
+    if damaged > 0 {
+        let kept = path.with_extension(format!("{}.damaged", Fingerprint::of(&bytes).short()));
+        fs::hard_link(&path, &kept)
+            .or_else(|_| fs::write(&kept, &bytes))
+            .with_context(|| format!("cannot keep a copy of {name}"))?;
+        let reason = format!(
+            "part of this journal is damaged or was never finished, and is skipped; it is kept as {}",
+            workspace.store.show(&kept)
+        );
+        outcome.skipped.push(Skipped { id: name.clone(), reason });
+    }
+    if refused.is_empty() || discards {
+        fs::remove_file(&path)
+    } else {
+        let mut rest = Vec::new();
+        journal::write_frames(&mut rest, refused.into_iter())
+            .and_then(|()| store::replace(&path, &rest, None))
+    }
+    .with_context(|| format!("cannot update {name}"))?;
+    Ok(Some(outcome))
+}
+
+/// Also returns the items that were not restored, in their order.
+pub fn restore<'a>(store: &Store, items: &'a [Item<'a>]) -> (Outcome, Vec<&'a Item<'a>>) {
+    let mut outcome = Outcome::default();
+    let records: Vec<&str> =
+        items.iter().flat_map(|item| &item.records).map(String::as_str).collect();
+    // Without its record, a restored candidate could overwrite later changes.
+    let recorded =
+        if records.is_empty() { Ok(()) } else { store.append_records(&records.join("\n")) };
+
+    let mut touches = HashMap::<&str, Vec<(usize, &FileChange<'_>)>>::new();
+    for (index, item) in items.iter().enumerate() {
+        item.files
+            .iter()
+            .for_each(|change| touches.entry(&change.path).or_default().push((index, change)));
+    }
+    let restore_one = |index: usize| match &recorded {
+        Ok(()) => restore_item(store, &items[index], &|change, current| {
+            let mut earlier = touches[&*change.path].iter().filter(|touch| touch.0 <= index);
+            earlier.any(|touch| touch.1.before.as_deref() == current)
+        }),
+        Err(error) => Err(format!("cannot write the records: {error}")),
+    };
+    // Items that share a file must be taken back last first; the others in any order.
+    let (shared, apart): (Vec<usize>, Vec<usize>) = (0..items.len()).rev().partition(|&index| {
+        items[index].files.iter().any(|change| touches[&*change.path].len() > 1)
+    });
+    let mut results: Vec<_> = apart.par_iter().map(|&index| (index, restore_one(index))).collect();
+    results.extend(shared.into_iter().map(|index| (index, restore_one(index))));
+    results.sort_by_key(|result| result.0);
+
+    let folders: BTreeSet<&Path> =
+        touches.keys().filter_map(|path| Path::new(path).parent()).collect();
+    folders.into_iter().for_each(|folder| files::sweep(&store.root().join(folder)));
+    let mut refused = Vec::new();
+    for (index, result) in results {
+        let ids = items[index].ids.iter().map(|id| id.to_string());
+        match result {
+            Ok(()) => outcome.done.extend(ids),
+            Err(reason) => {
+                outcome.skipped.extend(ids.map(|id| Skipped { id, reason: reason.clone() }));
+                refused.push(&items[index]);
+            }
+        }
+    }
+    (outcome, refused)
+}
+
+/// `is_back` says whether a file already holds what it did before this change, or an earlier one.
+fn restore_item(
+    store: &Store,
+    item: &Item<'_>,
+    is_back: &dyn Fn(&FileChange<'_>, Option<&[u8]>) -> bool,
+) -> Result<(), String> {
+    let mut due = Vec::new();
+    for change in &item.files {
+        let current = planning::read(store, &store.root().join(&change.path))?;
+        if current.as_deref().map(|bytes| Fingerprint::of(bytes).0) == change.after {
+            due.push(change);
+        } else if change.role == Role::Approved && !is_back(change, current.as_deref()) {
+            return Err(format!("{} has been edited since, so it is left as it is", change.path));
+        }
+    }
+    // Last first, so that the candidate is back before its bytes leave the approved file.
+    for change in due.into_iter().rev() {
+        let path = store.root().join(&change.path);
+        let written = match &change.before {
+            Some(bytes) => files::write(&path, bytes, change.mode),
+            None => files::resolve(&path)
+                .and_then(|(path, _)| store::remove(&path))
+                .map(|()| files::remove_empty_parents(&path, store.root())),
+        };
+        written.map_err(|error| format!("cannot restore {}: {error}", change.path))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! What every way of running a suite is given.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use tintype_suite::runner::args::SuiteArgs;
+use tintype_suite::runner::budget::Budget;
+use tintype_suite::runner::policy::Policies;
+use tintype_suite::runner::report::Report;
+use tintype_suite::runner::result::SuiteResult;
+
+use crate::discovery::settings::Settings;
+use crate::discovery::suites::Suite;
+
+/// What all the suites of a run share.
+pub struct Run<'a> {
+    pub args: &'a SuiteArgs,
+    pub report: &'a Report,
+    pub budget: &'a Budget,
+    /// For files that last no longer than the run.
+    pub scratch: &'a Path,
+}
+
+pub struct Job<'a> {
+    pub run: &'a Run<'a>,
+    pub suite: &'a Suite,
+    pub policies: Policies,
+    /// Under `--failed`, the cases that did.
+    pub only: Option<&'a BTreeSet<String>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        run: &'a Run<'a>,
+        suite: &'a Suite,
+        settings: &Settings,
+        only: Option<&'a BTreeSet<String>>,
+    ) -> Job<'a> {
+        let overrides = settings.test.overrides.iter();
+        let overrides = overrides.filter(|it| {
+            it.suite.as_ref().is_none_or(|selector| selector.matches(&suite.package, &suite.name))
+        });
+        let policies = Policies {
+            flags: run.args.policy,
+            overrides: overrides.map(|it| (it.pattern.clone(), it.policy())).collect(),
+            settings: settings.test.policy(),
+        };
+        Job { run, suite, policies, only }
+    }
+
+    pub fn takes_every_case(&self) -> bool {
+        self.only.is_none() && self.run.args.selection.is_everything()
+    }
+
+    pub fn admits(&self, case: &str) -> bool {
+        self.run.args.selection.admits(&self.suite.id, case)
+            && self.only.is_none_or(|only| only.contains(case))
+    }
+
+    /// For a suite that cannot be divided: why this run leaves it out, if it does.
+    pub fn skip_as_a_whole(&self) -> Option<SuiteResult> {
+        let reason = "it has no cases that a filter could select";
+        self.run.args.selection.names_cases().then(|| SuiteResult::skipped(&self.suite.id, reason))
+    }
+
+    /// A suite that cannot be divided belongs to one partition.
+    pub fn is_in_partition_as_a_whole(&self) -> bool {
+        self.run
+            .args
+            .selection
+            .partition
+            .is_none_or(|partition| partition.holds(&self.suite.id, ""))
+    }
+
+    /// Asked before starting something. If so, that something never runs.
+    pub fn is_stopping(&self) -> bool {
+        self.run.report.is_stopping().then(|| self.run.report.note_unfinished()).is_some()
+    }
+}

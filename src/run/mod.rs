@@ -1,0 +1,130 @@
+//! One test run: lock, build, run, and close with a report.
+
+mod build;
+pub mod cargo;
+mod closing;
+mod doctests;
+mod features;
+mod findings;
+mod history;
+mod job;
+mod kind;
+mod launcher;
+mod libtest;
+mod lines;
+pub mod lock;
+mod opaque;
+mod plan;
+pub mod request;
+mod schedule;
+pub mod toolchain;
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tintype::internal::store::Store;
+use tintype_suite::runner::budget::Budget;
+use tintype_suite::runner::exit::Exit;
+use tintype_suite::runner::interrupt;
+use tintype_suite::runner::report::{self, Format, Report, StoredCandidates, Summary};
+
+use self::history::History;
+use self::job::Run;
+use self::lock::WorkspaceLock;
+use self::plan::Plan;
+use self::request::Request;
+use crate::discovery::records;
+use crate::discovery::workspace::Workspace;
+use crate::review::automatic;
+use crate::tty::Console;
+
+pub struct Finished {
+    pub summary: Summary,
+    pub exit: Exit,
+}
+
+pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Result<Finished> {
+    let lock = WorkspaceLock::take(workspace, request.if_locked, console)?;
+    let _deferral = interrupt::defer();
+    let state_dir = workspace.state_dir();
+    let history = History::read(&state_dir);
+    let plan = Plan::make(workspace, request, &history, console)?;
+
+    let scratch = fresh_scratch(&state_dir)?;
+    // A check is a run whose candidates go where they will be thrown away.
+    let store = match request.keeps_candidates {
+        true => workspace.store.clone(),
+        false => Store::new(workspace.root().to_owned(), Some(scratch.path().join("pending"))),
+    };
+    let report = open_report(request, &store, console)?;
+    if request.approval.is_some() {
+        report.hold();
+    }
+    let budget = Budget::new(request.jobs());
+    let run =
+        Run { args: &request.args, report: &report, budget: &budget, scratch: scratch.path() };
+    let costs = plan.execute(&run, &store)?;
+
+    if let Some(approval) = &request.approval {
+        let ids = if interrupt::is_requested() { HashSet::new() } else { report.held_mismatches() };
+        let approved = automatic::approve(workspace, &lock, approval, ids, console);
+        report.release(approved.as_ref().unwrap_or(&HashSet::new()));
+        approved?;
+    }
+    let closer = closing::Closer { workspace, request, plan: &plan, store: &store, console };
+    let (summary, closing) =
+        report.finish(|summary| closer.close(summary)).context("cannot write the report")?;
+
+    let mut updated = history.clone();
+    costs.iter().for_each(|(suite, seconds)| updated.note_cost(suite, *seconds));
+    updated.note_verdicts(&summary, |suite| plan.ran_whole(&summary, suite));
+    if updated != history {
+        updated.write(&state_dir).context("cannot save the results of this run")?;
+    }
+    records::compact(&store).context("cannot tidy the candidates' records")?;
+    match closer.nothing_ran(&summary) {
+        Some(problem) if closing.exit == Exit::NoMatch => Err(problem.into()),
+        _ => Ok(Finished { summary, exit: closing.exit }),
+    }
+}
+
+/// Inside the workspace, where a target runner's container or emulator is likeliest to see it.
+fn fresh_scratch(state_dir: &Path) -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    // Only a killed run leaves one behind.
+    let _ = fs::remove_dir_all(state_dir.join("run"));
+    builder
+        .prefix("run")
+        .rand_bytes(0)
+        .tempdir_in(state_dir)
+        .context("cannot create a folder for this run")
+}
+
+fn open_report(request: &Request, store: &Store, console: Console) -> Result<Report> {
+    let mut outputs: Vec<(Format, Box<dyn Write + Send>)> =
+        vec![(request.format(), Box::new(io::stdout()))];
+    if let Some(path) = &request.junit {
+        let create =
+            || fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create(path));
+        outputs.push((
+            Format::Junit,
+            Box::new(create().with_context(|| format!("cannot write {}", path.display()))?),
+        ));
+    }
+    let options = report::Options {
+        style: console.style,
+        is_verbose: console.is_verbose || request.args.verbose,
+        shows_progress: console.shows_progress() && !request.args.nocapture,
+        fails_fast: request.args.fail_fast,
+        seed: request.args.seed.filter(|_| request.args.shuffle),
+        candidates: Arc::new(StoredCandidates {
+            store: store.clone(),
+            are_kept: request.keeps_candidates,
+        }),
+    };
+    Ok(Report::new(options, outputs))
+}

@@ -1,0 +1,98 @@
+//! Runs suites side by side within the budget, slowest first.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
+
+use tintype::internal::store::Store;
+use tintype_suite::runner::budget::Slots;
+use tintype_suite::runner::result::{Cause, SuiteResult};
+use tintype_suite::runner::{interrupt, lock};
+
+use super::history::History;
+use super::job::Job;
+use super::launcher::Launcher;
+use super::libtest::Libtest;
+use super::opaque;
+use crate::discovery::settings::CommandSuite;
+
+/// How long free slots may idle while a suite waits for its full share.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+pub struct Task<'a> {
+    pub job: &'a Job<'a>,
+    pub way: Way<'a>,
+}
+
+pub enum Way<'a> {
+    Libtest(Launcher<'a>),
+    Foreign(Launcher<'a>),
+    Command(&'a CommandSuite, &'a Store),
+}
+
+/// Returns the seconds of work in each suite that ran whole.
+pub fn run_all<'a>(mut tasks: Vec<Task<'a>>, history: &History) -> Vec<(&'a str, f64)> {
+    let seconds_of =
+        |task: &Task<'_>| history.of(&task.job.suite.id).and_then(|entry| entry.seconds);
+    // A suite that has never run may be the slowest of all.
+    tasks.sort_by(|a, b| {
+        seconds_of(b).unwrap_or(f64::MAX).total_cmp(&seconds_of(a).unwrap_or(f64::MAX))
+    });
+    let mut seconds_left: f64 = tasks.iter().filter_map(seconds_of).sum();
+    let costs = Mutex::new(Vec::new());
+    thread::scope(|scope| {
+        for task in &tasks {
+            let slots = task.wait_for_slots(seconds_of(task), seconds_left);
+            seconds_left -= seconds_of(task).unwrap_or(0.0);
+            if task.job.is_stopping() {
+                break;
+            }
+            let costs = &costs;
+            scope.spawn(move || {
+                let (started, held) = (Instant::now(), slots.count());
+                let mut result = task.run(slots).unwrap_or_else(|error| {
+                    let cause =
+                        if interrupt::is_requested() { Cause::Interrupted } else { Cause::Crash };
+                    SuiteResult::failed(&task.job.suite.id, cause, error.to_string())
+                });
+                result.duration = started.elapsed();
+                if task.job.takes_every_case() {
+                    lock(costs)
+                        .push((&*task.job.suite.id, result.duration.as_secs_f64() * held as f64));
+                }
+                task.job.run.report.suite(result);
+            });
+        }
+    });
+    mem::take(&mut lock(&costs))
+}
+
+impl<'a> Task<'a> {
+    /// libtest's threads are fixed at its start, so a suite gets its share of the work that is left.
+    /// With no cost to go by it gets what Cargo would give it, and hands back what it cannot use.
+    fn wait_for_slots(&self, seconds: Option<f64>, seconds_left: f64) -> Slots<'a> {
+        let budget = self.job.run.budget;
+        if self.job.policies.of(None).is_serial() {
+            return budget.take_all();
+        }
+        let Way::Libtest(launcher) = &self.way else { return budget.take(1, Duration::ZERO) };
+        let most = budget.total().min(Libtest { job: self.job, launcher }.concurrency());
+        let Some(seconds) = seconds else { return budget.take(most, PATIENCE) };
+        let share = (budget.total() as f64 * seconds / seconds_left).ceil() as usize;
+        budget.take(
+            share.clamp(1, most),
+            Duration::try_from_secs_f64(seconds / 8.0).unwrap_or(PATIENCE),
+        )
+    }
+
+    fn run(&self, slots: Slots<'_>) -> io::Result<SuiteResult> {
+        let job = self.job;
+        match &self.way {
+            Way::Libtest(launcher) => Libtest { job, launcher }.run(slots),
+            Way::Foreign(launcher) => opaque::run(job, &|log| launcher.command(log.path())),
+            Way::Command(settings, store) => {
+                opaque::run(job, &|_| opaque::command(settings, store))
+            }
+        }
+    }
+}

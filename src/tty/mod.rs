@@ -1,0 +1,90 @@
+//! The terminal: messages, colour, prompts and paging.
+
+pub mod external;
+pub mod prompt;
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use tintype::internal::text::printable;
+use tintype_suite::runner::report::style::{Ink, Style};
+
+/// Results go to standard output; everything else goes to standard error.
+#[derive(Clone, Copy, Debug)]
+pub struct Console {
+    pub style: Style,
+    error_style: Style,
+    color: Option<bool>,
+    pub is_quiet: bool,
+    pub is_verbose: bool,
+}
+
+impl Console {
+    pub fn new(color: Option<bool>, is_quiet: bool, is_verbose: bool) -> Console {
+        let style = Style::choose(color, io::stdout().is_terminal() && understands_escapes());
+        let error_style = Style::choose(color, io::stderr().is_terminal() && understands_escapes());
+        Console { style, error_style, color, is_quiet, is_verbose }
+    }
+
+    /// For text that has been made printable already.
+    pub fn print(self, text: &str) -> Result<()> {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(text.as_bytes())?;
+        Ok(stdout.flush()?)
+    }
+
+    pub fn error(self, message: &str) {
+        self.label(Ink::Bad, "error: ", message);
+    }
+
+    pub fn warning(self, message: &str) {
+        self.label(Ink::Warning, "warning: ", message);
+    }
+
+    pub fn hint(self, message: &str) {
+        self.label(Ink::Strong, "hint: ", message);
+    }
+
+    pub fn status(self, message: &str) {
+        if !self.is_quiet {
+            self.label(Ink::Strong, "", message);
+        }
+    }
+
+    fn label(self, ink: Ink, label: &str, message: &str) {
+        // With standard error gone, there is nowhere left to complain.
+        let _ = io::stderr().write_all(
+            format!("{}{}\n", self.error_style.paint(ink, label), printable(message)).as_bytes(),
+        );
+    }
+
+    /// The width of the terminal that standard output goes to.
+    pub fn columns(self) -> Option<usize> {
+        let size = io::stdout().is_terminal().then(crossterm::terminal::size)?;
+        size.ok().map(|(columns, _)| usize::from(columns)).filter(|&columns| columns > 0)
+    }
+
+    pub fn shows_progress(self) -> bool {
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        !self.is_quiet && !is_dumb && io::stderr().is_terminal() && understands_escapes()
+    }
+
+    /// Makes Cargo's messages as loud and as colourful as ours.
+    pub fn cargo_flags(self) -> impl Iterator<Item = &'static str> {
+        let color = self
+            .color
+            .map(|is_colored| if is_colored { "--color=always" } else { "--color=never" });
+        color.into_iter().chain(self.is_quiet.then_some("--quiet"))
+    }
+}
+
+/// Asking also switches them on.
+#[cfg(windows)]
+fn understands_escapes() -> bool {
+    crossterm::ansi_support::supports_ansi()
+}
+
+#[cfg(not(windows))]
+fn understands_escapes() -> bool {
+    true
+}
