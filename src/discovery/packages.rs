@@ -18,6 +18,9 @@ pub struct Metadata {
     pub packages: Vec<Arc<Package>>,
     pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
+    /// As Cargo printed it.
+    #[serde(skip)]
+    pub json: Vec<u8>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -115,7 +118,12 @@ impl Metadata {
                 message.trim().trim_start_matches("error: ")
             );
         }
-        serde_json::from_slice(&output.stdout)
-            .context("cannot understand the output of `cargo metadata`")
+        Metadata::parse(output.stdout)
+    }
+
+    pub fn parse(json: Vec<u8>) -> Result<Metadata> {
+        let parsed = serde_json::from_slice(&json)
+            .context("cannot understand the output of `cargo metadata`")?;
+        Ok(Metadata { json, ..parsed })
     }
 }

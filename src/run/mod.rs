@@ -15,6 +15,7 @@ mod lines;
 pub mod lock;
 mod opaque;
 mod plan;
+mod recall;
 pub mod request;
 mod schedule;
 pub mod toolchain;

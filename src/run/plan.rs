@@ -6,6 +6,7 @@ use std::{panic, thread};
 use anyhow::{Result, bail};
 use tintype::internal::store::Store;
 use tintype::internal::text::count;
+use tintype_suite::runner::interrupt;
 use tintype_suite::runner::process::Orphans;
 use tintype_suite::runner::report::Summary;
 use tintype_suite::runner::result::{Status, SuiteResult};
@@ -16,6 +17,7 @@ use super::history::History;
 use super::job::{Job, Run};
 use super::kind::Manifests;
 use super::launcher::{Launcher, Surroundings};
+use super::recall::Recall;
 use super::request::Request;
 use super::schedule::{self, Task, Way};
 use super::toolchain::Toolchain;
@@ -42,31 +44,40 @@ impl<'a> Plan<'a> {
         history: &'a History,
         console: Console,
     ) -> Result<Plan<'a>> {
-        thread::scope(|scope| {
-            let toolchain = scope.spawn(|| Toolchain::probe(&request.cargo));
-            let metadata = Metadata::read(request.cargo.manifest_path.as_deref())?;
-            let mut suites = request.scope.select(&metadata, &workspace.settings)?;
-            if request.only_failed {
-                suites
-                    .selected
-                    .retain(|suite| history.of(&suite.id).is_some_and(|entry| entry.has_failed()));
-            } else if suites.selected.is_empty() {
-                let hint = match suites.left_out {
-                    0 => "add a test file such as tests/parser_tests.rs".to_owned(),
-                    left_out => format!(
-                        "`--all-targets` runs the {} with other names",
-                        count(left_out, "test target")
-                    ),
-                };
-                bail!(Problem::no_match(
-                    "no suite found: no test target's name ends in `_tests` or `-tests`",
-                    Some(hint)
-                ));
-            }
+        let recall = Recall { state_dir: workspace.state_dir() };
+        let build = |metadata: &Metadata| {
+            let suites = select(workspace, request, history, metadata)?;
             let built =
                 Builder { flags: &request.cargo, scope: &request.scope, console }.build(&suites)?;
-            let toolchain = toolchain.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-            Ok(Plan { workspace, request, history, metadata, suites, built, toolchain })
+            anyhow::Ok((suites, built))
+        };
+        // Asking Cargo what there is to build takes as long as a build with nothing to do, so the
+        // build starts on last time's answer, and counts only if that is still the answer.
+        thread::scope(|scope| {
+            let toolchain = scope.spawn(|| Toolchain::probe(&request.cargo, &recall));
+            let metadata = scope.spawn(|| Metadata::read(request.cargo.manifest_path.as_deref()));
+            let early = recall.metadata().map(|guess| (build(&guess), guess));
+            let metadata = joined(metadata)?;
+            let (suites, built) = match early {
+                Some((outcome, guess))
+                    if guess.json == metadata.json || interrupt::is_requested() =>
+                {
+                    outcome?
+                }
+                _ => {
+                    recall.save_metadata(&metadata);
+                    build(&metadata)?
+                }
+            };
+            Ok(Plan {
+                workspace,
+                request,
+                history,
+                metadata,
+                suites,
+                built,
+                toolchain: joined(toolchain)?,
+            })
         })
     }
 
@@ -173,4 +184,35 @@ impl<'a> Plan<'a> {
             && !summary.is_unfinished
             && !summary.is_interrupted
     }
+}
+
+fn select(
+    workspace: &Workspace,
+    request: &Request,
+    history: &History,
+    metadata: &Metadata,
+) -> Result<Suites> {
+    let mut suites = request.scope.select(metadata, &workspace.settings)?;
+    if request.only_failed {
+        suites
+            .selected
+            .retain(|suite| history.of(&suite.id).is_some_and(|entry| entry.has_failed()));
+    } else if suites.selected.is_empty() {
+        let hint = match suites.left_out {
+            0 => "add a test file such as tests/parser_tests.rs".to_owned(),
+            left_out => format!(
+                "`--all-targets` runs the {} with other names",
+                count(left_out, "test target")
+            ),
+        };
+        bail!(Problem::no_match(
+            "no suite found: no test target's name ends in `_tests` or `-tests`",
+            Some(hint)
+        ));
+    }
+    Ok(suites)
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
 }

@@ -1,7 +1,7 @@
 //! What Cargo and rustup would add to a test's surroundings, whatever the package.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use cargo_config2::{Config, PathAndArgs};
 
 use super::cargo::CargoFlags;
+use super::recall::Recall;
 use crate::discovery::packages;
 
 /// The Cargo subcommand under which this program reports its environment.
@@ -28,7 +29,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn probe(flags: &CargoFlags) -> Result<Toolchain> {
+    pub fn probe(flags: &CargoFlags, recall: &Recall) -> Result<Toolchain> {
         let mut variables = cargo_environment().context("cannot learn Cargo's environment")?;
         let config = Config::load().context("cannot read Cargo's configuration")?;
         let target = match &config.build_target_for_cli(&flags.target)?[..] {
@@ -42,7 +43,13 @@ impl Toolchain {
         rustc
             .args(["--print", "target-libdir"])
             .args(target.iter().map(|target| format!("--target={target}")));
-        let library_dir = PathBuf::from(String::from_utf8_lossy(&output_of(rustc)?).trim_end());
+        let key = format!(
+            "{rustc:?} {:?}\n",
+            ["CARGO", "PATH", "RUSTUP_TOOLCHAIN"].map(|name| variables.get(OsStr::new(name)))
+        );
+        let library_dir = recall.folder(&key, || {
+            Ok(String::from_utf8_lossy(&output_of(rustc)?).trim_end().to_owned())
+        })?;
 
         // The folder is <sysroot>/lib/rustlib/<triple>/lib.
         let triple = library_dir
@@ -55,7 +62,7 @@ impl Toolchain {
             .runner(target.as_deref().unwrap_or(&triple))
             .context("cannot read Cargo's target runner")?;
         for (name, setting) in config.env {
-            if setting.force || !variables.contains_key(name.as_ref() as &std::ffi::OsStr) {
+            if setting.force || !variables.contains_key(OsStr::new(&name)) {
                 variables.insert(name.into(), setting.value);
             }
         }

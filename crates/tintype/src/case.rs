@@ -1,19 +1,20 @@
 //! Who is asserting: the test binary and the case within it.
 
+use std::cell::Cell;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
+use crate::forever;
 use crate::internal::run::Run;
 use crate::internal::store::Store;
 use crate::internal::{root, slug};
 
 /// What the compiler knew where `context!()` was written.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Site {
-    pub package: &'static str,
-    pub manifest_dir: &'static str,
-    pub crate_name: &'static str,
+    /// The package's name, the crate's name and the package's folder, with a space between each.
+    pub names: &'static str,
     pub bin_name: Option<&'static str>,
     pub is_integration_test: bool,
     pub is_test_crate: bool,
@@ -21,9 +22,17 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn suite(&self) -> String {
+    fn name(&self, index: usize) -> &'static str {
+        self.names.splitn(3, ' ').nth(index).unwrap_or_default()
+    }
+
+    pub fn package(&self) -> &'static str {
+        self.name(0)
+    }
+
+    fn suite(&self) -> String {
         match self.bin_name {
-            _ if self.is_integration_test => self.crate_name.to_owned(),
+            _ if self.is_integration_test => self.name(1).to_owned(),
             Some(name) => format!("@bin-{name}"),
             None => "@lib".to_owned(),
         }
@@ -44,13 +53,13 @@ impl Home {
     pub fn of(site: &Site) -> &'static Home {
         static HOME: OnceLock<Home> = OnceLock::new();
         HOME.get_or_init(|| {
-            let package_dir = root::package_dir(site.package, site.manifest_dir);
+            let package_dir = root::package_dir(site.package(), site.name(2));
             let store = match Run::current() {
                 Some(run) => run.store.clone(),
                 None => Store::from_env(|| root::workspace_root(&package_dir, site.source_file)),
             };
             let suite = site.suite();
-            let suite_folder = slug::suite_folder(site.package, &suite);
+            let suite_folder = slug::suite_folder(site.package(), &suite);
             Home { store, package_dir, suite, suite_folder }
         })
     }
@@ -69,29 +78,40 @@ pub struct Case {
 }
 
 /// The harness runs one case at a time in a process, so it can say which for every thread.
-static HARNESS_CASE: Mutex<Option<Arc<Case>>> = Mutex::new(None);
+static HARNESS_CASE: Mutex<Option<&Case>> = Mutex::new(None);
+
+thread_local! {
+    /// Lets a loop call `context!()` without piling up cases.
+    static THREAD_CASE: Cell<Option<&'static Case>> = const { Cell::new(None) };
+}
 
 impl Case {
-    pub fn current(site: Site) -> Arc<Case> {
-        if let Some(case) = &*HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) {
-            return Arc::clone(case);
+    pub fn current(site: Site) -> &'static Case {
+        let in_harness = *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(case) = in_harness.or(THREAD_CASE.get().filter(|case| case.site == site)) {
+            return case;
         }
         let thread = thread::current();
-        let name = thread.name().filter(|name| site.is_test_crate && is_test_name(name));
-        Arc::new(Case {
+        let name = thread
+            .name()
+            .filter(|name| site.is_test_crate && is_test_name(name))
+            .map(str::to_owned);
+        let case = forever::keep(Case {
             site,
-            name: name.map(str::to_owned),
+            name,
             index: None,
             fixture: None,
             snapshot: None,
             thread: thread.id(),
-        })
+        });
+        THREAD_CASE.set(Some(case));
+        case
     }
 
     /// Makes this the case that `context!()` gives on any thread.
-    pub fn enter(self) -> Arc<Case> {
-        let case = Arc::new(self);
-        *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(&case));
+    pub fn enter(self) -> &'static Case {
+        let case = forever::keep(self);
+        *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) = Some(case);
         case
     }
 
@@ -106,7 +126,7 @@ impl Case {
                 "`context!()` was called outside a test crate (in a doctest, or in the library \
                  code of `{}`), so the snapshot has no name\nCall it in the test function and pass \
                  it to the helper; in a doctest, use `assert_inline_text`.",
-                self.site.package
+                self.site.package()
             )),
         }
     }

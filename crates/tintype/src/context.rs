@@ -2,10 +2,10 @@
 
 use std::panic::Location;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{env, fmt};
 
 use crate::case::{Case, Home, Site};
+use crate::forever;
 
 /// A test's identity, and the way to assert on its snapshots. Get one from [`context!`](crate::context!).
 ///
@@ -21,25 +21,23 @@ use crate::case::{Case, Home, Site};
 ///
 /// Under `tintype test` a test goes on after a mismatch and fails at its end, so one run gathers
 /// every candidate. Under other runners the assertion panics at once.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 #[must_use = "a context does nothing until one of its `assert_` methods is called"]
-pub struct Context(Arc<Inner>);
-
-// Behind one pointer, which keeps the code generated for each test small.
-struct Inner {
-    case: Arc<Case>,
-    options: Options,
+pub struct Context {
+    case: &'static Case,
+    options: &'static Options,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Options {
     pub place: Place,
 }
 
+static DEFAULTS: Options = Options { place: Place::CaseFile };
+
 /// Where the expected value is kept.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) enum Place {
-    #[default]
     CaseFile,
     Named(String),
     At(PathBuf),
@@ -50,17 +48,13 @@ impl Context {
     #[doc(hidden)]
     #[track_caller]
     pub fn __current(
-        package: &'static str,
-        manifest_dir: &'static str,
-        crate_name: &'static str,
+        names: &'static str,
         bin_name: Option<&'static str>,
         target_tmpdir: Option<&'static str>,
         is_test_crate: bool,
     ) -> Context {
         Context::of(Case::current(Site {
-            package,
-            manifest_dir,
-            crate_name,
+            names,
             bin_name,
             // Cargo sets this variable only for integration tests and benchmarks.
             is_integration_test: target_tmpdir.is_some(),
@@ -69,16 +63,16 @@ impl Context {
         }))
     }
 
-    pub(crate) fn of(case: Arc<Case>) -> Context {
-        Context(Arc::new(Inner { case, options: Options::default() }))
+    pub(crate) fn of(case: &'static Case) -> Context {
+        Context { case, options: &DEFAULTS }
     }
 
-    pub(crate) fn case(&self) -> &Case {
-        &self.0.case
+    pub(crate) fn case(&self) -> &'static Case {
+        self.case
     }
 
-    pub(crate) fn options(&self) -> &Options {
-        &self.0.options
+    pub(crate) fn options(&self) -> &'static Options {
+        self.options
     }
 
     pub(crate) fn home(&self) -> &'static Home {
@@ -88,7 +82,7 @@ impl Context {
     pub(crate) fn changed(&self, change: impl FnOnce(&mut Options)) -> Context {
         let mut options = self.options().clone();
         change(&mut options);
-        Context(Arc::new(Inner { case: Arc::clone(&self.0.case), options }))
+        Context { case: self.case, options: forever::keep(options) }
     }
 
     /// Keeps the snapshot in `<case>.<name>.expected`. A case may have one unnamed snapshot and any
@@ -113,7 +107,7 @@ impl Context {
 
     /// The name of the package that the test belongs to.
     pub fn package(&self) -> &str {
-        self.case().site.package
+        self.case().site.package()
     }
 
     /// The test crate's name; `@lib` or `@bin-<name>` for unit tests.

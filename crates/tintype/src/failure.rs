@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 use std::io::{self, Write};
-use std::sync::{Once, OnceLock};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 use std::{panic, thread};
 
 use crate::Context;
@@ -40,25 +40,27 @@ fn fail(context: &Context, message: String) -> ! {
     let message = text::printable(&message).into_owned();
     eprintln!("\n{}", message.trim_end());
     if thread::current().id() != context.case().thread || context.case().name.is_none() {
-        fail_process_at_exit();
+        // Nobody may ever join this thread, and then its panic alone would leave the run green.
+        fail_at_exit(Some(format!("an assertion failed outside its test's own thread\n{message}")));
     }
     // Unlike `panic!`, this skips the hook and its backtrace.
     panic::resume_unwind(Box::new(message))
 }
 
-/// Nobody may ever join this thread, and then its panic alone would leave the run green.
-fn fail_process_at_exit() {
+/// Until called again with `None`, makes any exit of the process a failure with this reason.
+pub fn fail_at_exit(reason: Option<String>) {
+    static REASON: Mutex<Option<String>> = Mutex::new(None);
+    static REGISTER: Once = Once::new();
     unsafe extern "C" {
         safe fn atexit(callback: extern "C" fn()) -> c_int;
         safe fn _exit(status: c_int) -> !;
     }
-    extern "C" fn exit_as_failed() {
-        let _ = io::stderr()
-            .write_all(b"error: a snapshot assertion failed outside its test's own thread\n");
-        _exit(101);
+    extern "C" fn on_exit() {
+        if let Some(reason) = &*REASON.lock().unwrap_or_else(PoisonError::into_inner) {
+            let _ = writeln!(io::stderr(), "error: {}", reason.trim_end());
+            _exit(101);
+        }
     }
-    static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        atexit(exit_as_failed);
-    });
+    *REASON.lock().unwrap_or_else(PoisonError::into_inner) = reason;
+    REGISTER.call_once(|| _ = atexit(on_exit));
 }

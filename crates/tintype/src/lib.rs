@@ -17,6 +17,7 @@ mod case;
 mod claims;
 mod context;
 mod failure;
+mod forever;
 #[doc(hidden)]
 pub mod internal;
 #[cfg(feature = "json")]
@@ -33,9 +34,14 @@ pub use context::Context;
 macro_rules! context {
     () => {
         $crate::Context::__current(
-            env!("CARGO_PKG_NAME"),
-            env!("CARGO_MANIFEST_DIR"),
-            env!("CARGO_CRATE_NAME"),
+            // One literal compiles faster than three, which shows in a file of a thousand tests.
+            concat!(
+                env!("CARGO_PKG_NAME"),
+                " ",
+                env!("CARGO_CRATE_NAME"),
+                " ",
+                env!("CARGO_MANIFEST_DIR")
+            ),
             option_env!("CARGO_BIN_NAME"),
             option_env!("CARGO_TARGET_TMPDIR"),
             cfg!(test),

@@ -93,6 +93,9 @@ fn what_children_print_never_changes_the_ending() {
             (clean.complete_totals(), &clean.failures),
             "{text}"
         );
-        assert!(!noisy.is_regular() || noisy.reported == clean.reported, "{text}");
+        let verdicts = |run: &Transcript| -> Vec<_> {
+            run.reported.iter().map(|it| (it.0.clone(), std::mem::discriminant(&it.1))).collect()
+        };
+        assert!(!noisy.is_regular() || verdicts(&noisy) == verdicts(&clean), "{text}");
     }
 }

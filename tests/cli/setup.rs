@@ -1,0 +1,55 @@
+//! `init` and shell completion.
+
+use crate::common::Project;
+
+#[test]
+fn init_covers_the_tests_already_there_and_is_safe_to_repeat() {
+    let project = Project::package("adopted");
+    project.suite("tests/integration.rs", "").write(".gitignore", "/target\r\n*.snap.new");
+    project.run("tintype init").exits(0);
+    assert_eq!(
+        project.read(".gitignore"),
+        "/target\r\n*.snap.new\r\n*.expected.new\r\n*.expected.new.*\r\n*.pending-snap\r\n"
+    );
+    assert!(project.read(".gitattributes").contains("*.expected -text\n"));
+    assert_eq!(
+        project.run("tintype list").stdout,
+        "adopted:@doc\nadopted:@lib\nadopted:integration\n"
+    );
+    let before = project.tree();
+    project.run("tintype init").exits(0).says("Already set up");
+    assert_eq!(project.tree(), before);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs zsh and fish; .ci/run installs them"]
+fn tab_completes_suites_flags_and_candidates_in_three_shells() {
+    let project = Project::workspace(&["shell"]);
+    project.suite("shell/tests/parser_tests.rs", "").change("my dir/golden", "old", "new");
+    for (shell, setup) in [
+        ("bash --norc", "source <(tintype completions bash)"),
+        ("zsh -f", "autoload -U compinit; compinit -u -D; source <(tintype completions zsh)"),
+        (
+            "zsh -f",
+            &format!(
+                "fpath=({}/completions $fpath); autoload -U compinit; compinit -u -D",
+                crate::common::CHECKOUT
+            ),
+        ),
+        ("fish --no-config --private", "tintype completions fish | source"),
+    ] {
+        let mut command = project.command(shell);
+        command.env("XDG_DATA_HOME", project.path("home")).env("HISTFILE", project.path("history"));
+        let mut terminal = crate::common::terminal::Terminal::open(command, 200);
+        terminal.send(&format!("{setup}; echo rea''dy\r")).wait_for("ready");
+        terminal.send("tintype list shell:pa\t").wait_for("tintype list shell:parser_tests");
+        terminal.send("--all-t\t").wait_for("--all-targets");
+        terminal
+            .send("\x15tintype snapshots appr\t")
+            .wait_for("snapshots approve")
+            .send("my\t")
+            .wait_for("golden.expected");
+        terminal.send("--dry-run\r").wait_for("Would approve 1");
+    }
+}
