@@ -6,6 +6,7 @@ mod discovery;
 mod problem;
 mod review;
 mod run;
+mod scaffold;
 mod tty;
 
 use std::process::ExitCode;

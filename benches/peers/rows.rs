@@ -5,13 +5,21 @@ use std::fs;
 
 use anyhow::Result;
 
+use crate::inputs;
 use crate::measure::{Comparison, Contender, race};
 use crate::workload::{BASE, Bench, CHANGED, Project, Shape, Style};
 
 type Row = fn(&Bench) -> Result<Vec<Comparison>>;
 
-pub const ROWS: &[(&str, Row)] =
-    &[("1", passing), ("3", failing), ("4", approving), ("5", rebuilding), ("6", building_cold)];
+pub const ROWS: &[(&str, Row)] = &[
+    ("1", passing),
+    ("2", passing_in_harness),
+    ("3", failing),
+    ("4", approving),
+    ("5", rebuilding),
+    ("6", building_cold),
+    ("8", inputs::fixtures),
+];
 
 const INSTA_TEST: &[&str] = &["insta", "test", "--workspace"];
 
@@ -29,6 +37,17 @@ fn passing(bench: &Bench) -> Result<Vec<Comparison>> {
     Ok(vec![
         Comparison::speed(workload, ours, ("`cargo insta test`", insta), 8.0),
         Comparison::speed(workload, ours, ("expect-test", expect), 1.1),
+        memory(&mut tintype)?,
+    ])
+}
+
+fn passing_in_harness(bench: &Bench) -> Result<Vec<Comparison>> {
+    let mut tintype = bench.generate(BASE, Style::Harness)?.contender("tintype", &["test"]);
+    let mut expect =
+        bench.generate(BASE, Style::ExpectTest)?.contender("cargo", &["test", "--workspace"]);
+    let [ours, theirs] = race(11, [&mut tintype, &mut expect])?;
+    Ok(vec![
+        Comparison::speed("The same cases in harness suites", ours, ("expect-test", theirs), 1.5),
         memory(&mut tintype)?,
     ])
 }

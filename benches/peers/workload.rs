@@ -15,6 +15,7 @@ pub const CHANGED: &str = "BENCH_CHANGED";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
     Tintype,
+    Harness,
     Insta,
     ExpectTest,
 }
@@ -67,11 +68,23 @@ impl Bench {
             &(0..shape.packages).map(|package| format!("p{package}")).collect::<Vec<_>>(),
         )?;
         for package in 0..shape.packages {
-            project.write_package(&format!("p{package}"), &dependency(style))?;
+            let targets = (0..shape.suites)
+                .filter(|_| style == Style::Harness)
+                .map(|suite| harness_target(&format!("s{suite}_tests")));
+            project.write_package(
+                &format!("p{package}"),
+                &(dependency(style) + &targets.collect::<String>()),
+            )?;
             for suite in 0..shape.suites {
                 let seeds = (0..shape.tests)
                     .map(|test| (package * shape.suites + suite) * shape.tests + test);
-                let tests: String = seeds.map(|seed| test_source(style, package, seed)).collect();
+                let mut tests: String =
+                    seeds.map(|seed| test_source(style, package, seed)).collect();
+                if style == Style::Harness {
+                    tests = format!(
+                        "fn main() -> std::process::ExitCode {{\n    tintype_suite::suite!()\n{tests}        .run()\n}}\n"
+                    );
+                }
                 project.write(&format!("p{package}/tests/s{suite}_tests.rs"), &tests)?;
             }
             fs::create_dir_all(project.dir.join(format!("p{package}/tests/expected")))?;
@@ -88,9 +101,14 @@ pub fn local_crate(name: &str, features: &[&str]) -> String {
     )
 }
 
-fn dependency(style: Style) -> String {
+pub fn harness_target(name: &str) -> String {
+    format!("\n\n[[test]]\nname = \"{name}\"\nharness = false")
+}
+
+pub fn dependency(style: Style) -> String {
     match style {
         Style::Tintype => local_crate("tintype", &[]),
+        Style::Harness => local_crate("tintype-suite", &[]),
         Style::Insta => r#"insta = "=1.49.0""#.to_owned(),
         Style::ExpectTest => r#"expect-test = "=1.5.1""#.to_owned(),
     }
@@ -100,6 +118,9 @@ fn test_source(style: Style, package: usize, seed: usize) -> String {
     let value = format!("p{package}::render({seed})");
     let assertion = match style {
         Style::Tintype => format!("tintype::context!().assert_text({value})"),
+        Style::Harness => {
+            return format!("        .case(\"case_{seed}\", |ctx| ctx.assert_text({value}))\n");
+        }
         Style::Insta => format!("insta::assert_snapshot!({value})"),
         Style::ExpectTest => {
             format!("expect_test::expect_file![\"expected/{seed}.txt\"].assert_eq(&{value})")
@@ -143,7 +164,7 @@ impl Project<'_> {
     /// Builds the tests, and makes what they render the approved snapshots.
     pub fn record(&self, style: Style) -> Result<()> {
         let mut command = match style {
-            Style::Tintype => self.command("tintype", &["test", "--approve-all"]),
+            Style::Tintype | Style::Harness => self.command("tintype", &["test", "--approve-all"]),
             Style::Insta => self.command("cargo", &["insta", "test", "--workspace", "--accept"]),
             Style::ExpectTest => self.command("cargo", &["test", "--workspace"]),
         };

@@ -11,12 +11,16 @@ use super::{App, ListFormat};
 use crate::discovery::packages::Metadata;
 use crate::discovery::suites::{Source, Suite};
 use crate::discovery::workspace::Workspace;
+use crate::run::{self, request::Request};
 
-/// List the suites, without building anything
+/// List the suites, without building anything; or build them and list their cases
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     selection: SuiteSelection,
+    /// Build the suites, and list their cases
+    #[arg(long)]
+    cases: bool,
     /// The format of the list
     #[arg(long, default_value = "pretty")]
     format: ListFormat,
@@ -27,6 +31,14 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (scope, cargo) = args.selection.resolve(args.cargo);
     let workspace = app.cargo_workspace(cargo.manifest_path.as_deref())?;
+    if args.cases {
+        return list_cases(
+            app,
+            &workspace,
+            &Request::new(scope, cargo, app.invocation.clone()),
+            args.format,
+        );
+    }
     let suites =
         scope.select(&Metadata::read(cargo.manifest_path.as_deref())?, &workspace.settings)?;
     let mut text = String::new();
@@ -44,6 +56,34 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         ));
     }
     Ok(Exit::Done)
+}
+
+fn list_cases(
+    app: &App,
+    workspace: &Workspace,
+    request: &Request,
+    format: ListFormat,
+) -> Result<Exit> {
+    let mut text = String::new();
+    for (suite, cases) in run::list_cases(workspace, request, app.console)? {
+        let names: Vec<Option<String>> =
+            cases.map_or(vec![None], |cases| cases.into_iter().map(Some).collect());
+        for name in names {
+            match format {
+                ListFormat::Pretty => {
+                    text += &format!(
+                        "{} {}\n",
+                        one_line(&suite),
+                        one_line(name.as_deref().unwrap_or("(no cases)"))
+                    )
+                }
+                ListFormat::Json => {
+                    push_json_line(&mut text, &json!({ "suite": *suite, "name": name }))
+                }
+            }
+        }
+    }
+    app.console.print(&text).map(|()| Exit::Done)
 }
 
 fn describe(suite: &Suite, workspace: &Workspace) -> serde_json::Value {

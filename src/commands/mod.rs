@@ -3,6 +3,7 @@
 pub mod completions;
 mod init;
 mod list;
+mod new;
 mod selection;
 mod snapshots;
 mod test;
@@ -60,6 +61,7 @@ enum Command {
     #[command(visible_alias = "snap")]
     Snapshots(snapshots::Args),
     Init(init::Args),
+    New(new::Args),
     Completions(completions::Args),
 }
 
@@ -96,6 +98,7 @@ impl Cli {
             Command::List(args) => list::run(&app, *args),
             Command::Snapshots(args) => snapshots::run(&app, args),
             Command::Init(args) => init::run(&app, args),
+            Command::New(args) => new::run(&app, args),
             Command::Completions(args) => completions::run(&app, args),
         }
     }

@@ -21,11 +21,12 @@ use super::{App, completions};
 use crate::discovery::candidates::Inventory;
 use crate::discovery::query::Query;
 use crate::discovery::workspace::Workspace;
-use crate::problem::Problem;
+use crate::problem::{self, Problem};
 use crate::review::automatic::Approval;
 use crate::review::{self, session};
 use crate::run::lock::IfLocked;
 use crate::run::request::Request;
+use crate::run::watch::Watcher;
 use crate::run::{self, Finished};
 
 /// Build and run the workspace's suites
@@ -60,6 +61,9 @@ pub struct Args {
     /// Give each case a new process
     #[arg(long)]
     isolate: bool,
+    /// Run again whenever a file changes
+    #[arg(long)]
+    watch: bool,
     /// If another run holds the workspace, queue behind it
     #[arg(long)]
     wait: bool,
@@ -104,7 +108,8 @@ struct SnapshotArgs {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (reviews, is_allowed_on_ci) = (args.snapshots.review, args.snapshots.on_ci);
-    let request = args.into_request(app)?;
+    let watches = args.watch;
+    let mut request = args.into_request(app)?;
     if reviews || request.approval.is_some() {
         review::check_may_approve(is_allowed_on_ci)?;
     }
@@ -114,25 +119,44 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
                 .hint("use `--junit FILE`, or review afterwards")
         );
     }
-    let workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref())?;
-    let finished = run::test(&workspace, &request, app.console)?;
-    if reviews && finished.exit == Exit::Failed {
-        review_run(app, &workspace, &finished)
-    } else {
-        Ok(finished.exit)
+    let mut workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref())?;
+    if !watches {
+        return Ok(run_once(app, &workspace, &request, reviews)?.exit);
+    }
+    let mut watcher = Watcher::start(&workspace, &request)?;
+    loop {
+        let finished = run_once(app, &workspace, &request, reviews);
+        match finished
+            .as_ref()
+            .map_or_else(|error| problem::report(error, app.console), |finished| finished.exit)
+        {
+            exit @ (Exit::Interrupted | Exit::Locked) => return Ok(exit),
+            _ => app.console.status("Watching for changes; Ctrl-C stops."),
+        }
+        watcher.wait(finished.as_ref().ok())?;
+        request.if_locked = IfLocked::Wait;
+        request.args.selection.forget_matches();
+        while let Err(error) = app
+            .cargo_workspace(request.cargo.manifest_path.as_deref())
+            .map(|reread| workspace = reread)
+        {
+            problem::report(&error, app.console);
+            watcher.wait(None)?;
+        }
     }
 }
 
-/// The run turns green if its only failures were mismatches, and all of them are approved.
-fn review_run(
+fn run_once(
     app: &App,
     workspace: &Workspace,
-    Finished { summary, exit }: &Finished,
-) -> Result<Exit> {
+    request: &Request,
+    reviews: bool,
+) -> Result<Finished> {
+    let mut finished = run::test(workspace, request, app.console)?;
     let ids: Vec<String> =
-        summary.mismatches().map(|(_, _, mismatch)| mismatch.id.clone()).collect();
-    if ids.is_empty() {
-        return Ok(*exit);
+        finished.summary.mismatches().map(|(_, _, mismatch)| mismatch.id.clone()).collect();
+    if !reviews || finished.exit != Exit::Failed || ids.is_empty() {
+        return Ok(finished);
     }
     let reviewed = session::review(
         workspace,
@@ -140,11 +164,17 @@ fn review_run(
         true,
         app.console,
     )?;
+    // The run turns green if its only failures were mismatches, and all of them are approved.
+    let summary = &finished.summary;
     let is_settled = ids.iter().all(|id| reviewed.approved.contains(id))
         && summary.failures.iter().all(|(_, case)| case.status == Status::Failed(Cause::Snapshot))
         && summary.suite_results.iter().all(|suite| !suite.status.is_failure())
         && !summary.is_unfinished;
-    Ok(if is_settled || reviewed.exit == Exit::Interrupted { reviewed.exit } else { *exit })
+    if is_settled || reviewed.exit == Exit::Interrupted {
+        finished.exit = reviewed.exit;
+    }
+    finished.approved.extend(reviewed.approved);
+    Ok(finished)
 }
 
 impl Args {

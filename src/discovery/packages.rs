@@ -43,8 +43,10 @@ pub struct Package {
 
 #[derive(Debug, Deserialize)]
 pub struct Dependency {
-    name: String,
+    pub name: String,
+    pub source: Option<String>,
     rename: Option<String>,
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -86,10 +88,6 @@ impl Package {
     pub fn real_name_of<'a>(&'a self, dependency: &'a str) -> &'a str {
         let renamed = self.dependencies.iter().find(|it| it.rename.as_deref() == Some(dependency));
         renamed.map_or(dependency, |it| &it.name)
-    }
-
-    pub fn depends_on(&self, name: &str) -> bool {
-        self.dependencies.iter().any(|dependency| dependency.name == name)
     }
 }
 

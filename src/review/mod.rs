@@ -2,7 +2,7 @@
 
 pub mod apply;
 pub mod automatic;
-mod files;
+pub mod files;
 pub mod groups;
 mod journal;
 mod planning;

@@ -9,6 +9,7 @@ use tintype_suite::runner::policy::Policies;
 use tintype_suite::runner::report::Report;
 use tintype_suite::runner::result::SuiteResult;
 
+use super::launcher::Launcher;
 use crate::discovery::settings::Settings;
 use crate::discovery::suites::Suite;
 
@@ -72,8 +73,14 @@ impl<'a> Job<'a> {
             .is_none_or(|partition| partition.holds(&self.suite.id, ""))
     }
 
-    /// Asked before starting something. If so, that something never runs.
-    pub fn is_stopping(&self) -> bool {
-        self.run.report.is_stopping().then(|| self.run.report.note_unfinished()).is_some()
+    /// How many of this suite's cases may run at once.
+    pub fn concurrency(&self, launcher: &Launcher<'_>) -> usize {
+        // Cargo's `[env]` table may set the variable too.
+        let from_variable = || launcher.variable("RUST_TEST_THREADS")?.to_str()?.parse().ok();
+        match self.run.args.concurrency.or_else(from_variable) {
+            _ if self.policies.of(None).is_serial() => 1,
+            Some(limit) => limit.get(),
+            None => usize::MAX,
+        }
     }
 }

@@ -1,13 +1,19 @@
 //! Tells the kinds of suite apart.
 
 use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
+use proc_macro2::{TokenStream, TokenTree};
+use tintype::internal::store::Store;
+use tintype_suite::runner::pool::protocol::GREETING;
 
 use crate::discovery::manifest::Manifest;
 use crate::discovery::packages::{Kind, Package, Target};
 use crate::discovery::suites::Suite;
+use crate::problem::Problem;
 
 /// The manifests of the suites' packages, for the one thing that `cargo metadata` leaves out.
 pub struct Manifests<'a>(HashMap<&'a Path, Manifest>);
@@ -21,6 +27,27 @@ impl<'a> Manifests<'a> {
             }
         }
         Ok(Manifests(manifests))
+    }
+
+    /// libtest ignores a suite's `main`, and would pass without running any of its cases.
+    pub fn check_declarations(&self, suites: &[Suite], store: &Store) -> Result<()> {
+        for (package, target) in suites.iter().filter_map(Suite::target) {
+            if target.kind() == Kind::Test
+                && self.uses_libtest(package, target)
+                && is_written_for_harness(&target.src_path)
+            {
+                let (source, manifest) =
+                    (store.show(&target.src_path), store.show(&package.manifest_path));
+                let problem = Problem::refusal(format!(
+                    "{source} is written for the harness, but its manifest lacks `harness = false`"
+                ));
+                bail!(problem.hint(format!(
+                    "add to {manifest}:\n\n[[test]]\nname = {:?}\nharness = false",
+                    target.name
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub fn uses_libtest(&self, package: &Package, target: &Target) -> bool {
@@ -37,4 +64,40 @@ impl<'a> Manifests<'a> {
             .find(|it| target.kind() == Kind::Lib || it.name.as_ref() == Some(&target.name));
         entry.and_then(|entry| entry.harness) != Some(false)
     }
+}
+
+/// It has a `main`, and mentions the harness outside comments and strings.
+fn is_written_for_harness(source: &Path) -> bool {
+    fn mentions_harness(tokens: &[TokenTree]) -> bool {
+        tokens.windows(2).any(|pair| match pair {
+            [TokenTree::Ident(name), TokenTree::Punct(next)] => {
+                name == "tintype_suite" || (name == "suite" && next.as_char() == '!')
+            }
+            [_, TokenTree::Group(group)] => mentions_harness(&Vec::from_iter(group.stream())),
+            _ => false,
+        })
+    }
+    let text = fs::read_to_string(source)
+        .ok()
+        .filter(|text| text.contains("main") && text.contains("suite"));
+    let tokens =
+        Vec::from_iter(text.and_then(|text| text.parse::<TokenStream>().ok()).unwrap_or_default());
+    let has_main = tokens.windows(2).any(|pair| matches!(pair, [TokenTree::Ident(a), TokenTree::Ident(b)] if a == "fn" && b == "main"));
+    has_main && mentions_harness(&tokens)
+}
+
+/// Whether the binary could answer the handshake. Asking one that cannot would run it, which a filter
+/// or a listing must not do.
+pub fn links_harness(binary: &Path) -> Result<bool> {
+    let finder = memchr::memmem::Finder::new(GREETING);
+    let cannot_read = || format!("cannot read {}", binary.display());
+    let (mut file, mut window) =
+        (File::open(binary).with_context(cannot_read)?, Vec::with_capacity(128 << 10));
+    while file.by_ref().take(64 << 10).read_to_end(&mut window).with_context(cannot_read)? > 0 {
+        if finder.find(&window).is_some() {
+            return Ok(true);
+        }
+        window.drain(..window.len().saturating_sub(GREETING.len()));
+    }
+    Ok(false)
 }

@@ -6,6 +6,7 @@ mod closing;
 mod doctests;
 mod features;
 mod findings;
+mod harness;
 mod history;
 mod job;
 mod kind;
@@ -19,6 +20,7 @@ mod recall;
 pub mod request;
 mod schedule;
 pub mod toolchain;
+pub mod watch;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -46,6 +48,8 @@ use crate::tty::Console;
 pub struct Finished {
     pub summary: Summary,
     pub exit: Exit,
+    /// The ids of the candidates that it approved.
+    pub approved: HashSet<String>,
 }
 
 pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Result<Finished> {
@@ -70,11 +74,13 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         Run { args: &request.args, report: &report, budget: &budget, scratch: scratch.path() };
     let costs = plan.execute(&run, &store)?;
 
+    let mut approved = HashSet::new();
     if let Some(approval) = &request.approval {
         let ids = if interrupt::is_requested() { HashSet::new() } else { report.held_mismatches() };
-        let approved = automatic::approve(workspace, &lock, approval, ids, console);
-        report.release(approved.as_ref().unwrap_or(&HashSet::new()));
-        approved?;
+        let outcome =
+            automatic::approve(workspace, &lock, approval, ids, console).map(|ids| approved = ids);
+        report.release(&approved);
+        outcome?;
     }
     let closer = closing::Closer { workspace, request, plan: &plan, store: &store, console };
     let (summary, closing) =
@@ -89,8 +95,26 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
     records::compact(&store).context("cannot tidy the candidates' records")?;
     match closer.nothing_ran(&summary) {
         Some(problem) if closing.exit == Exit::NoMatch => Err(problem.into()),
-        _ => Ok(Finished { summary, exit: closing.exit }),
+        _ => Ok(Finished { summary, exit: closing.exit, approved }),
     }
+}
+
+/// Builds the suites, and asks each for its cases.
+pub fn list_cases(
+    workspace: &Workspace,
+    request: &Request,
+    console: Console,
+) -> Result<Vec<plan::SuiteCases>> {
+    let _lock = WorkspaceLock::take(workspace, request.if_locked, console)?;
+    let _deferral = interrupt::defer();
+    let history = History::default();
+    let plan = Plan::make(workspace, request, &history, console)?;
+    let (scratch, budget) = (fresh_scratch(&workspace.state_dir())?, Budget::new(request.jobs()));
+    let report = open_report(request, &workspace.store, console)?;
+    plan.list(
+        &Run { args: &request.args, report: &report, budget: &budget, scratch: scratch.path() },
+        &workspace.store,
+    )
 }
 
 /// Inside the workspace, where a target runner's container or emulator is likeliest to see it.

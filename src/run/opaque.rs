@@ -15,7 +15,7 @@ use crate::discovery::settings::CommandSuite;
 /// Judged by its exit status, and by any Tintype assertion that it makes.
 pub fn run(job: &Job<'_>, command: &dyn Fn(&Log) -> Command) -> io::Result<SuiteResult> {
     let mut whole = attempt(job, command)?;
-    while whole.may_retry(job.policies.of(None).retries) && !job.is_stopping() {
+    while whole.may_retry(job.policies.of(None).retries) && !job.run.report.is_stopping() {
         whole = attempt(job, command)?.after(whole);
     }
     let mut suite = SuiteResult { has_cases: false, ..SuiteResult::new(&job.suite.id) };

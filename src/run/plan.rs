@@ -1,11 +1,14 @@
 //! From a request to built suites, and from those to running ones.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::{panic, thread};
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 use tintype::internal::store::Store;
 use tintype::internal::text::count;
+use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::interrupt;
 use tintype_suite::runner::process::Orphans;
 use tintype_suite::runner::report::Summary;
@@ -15,7 +18,7 @@ use super::build::{Builder, Built};
 use super::doctests::Doctests;
 use super::history::History;
 use super::job::{Job, Run};
-use super::kind::Manifests;
+use super::kind::{self, Manifests};
 use super::launcher::{Launcher, Surroundings};
 use super::recall::Recall;
 use super::request::Request;
@@ -26,6 +29,8 @@ use crate::discovery::suites::{Source, Suite, Suites};
 use crate::discovery::workspace::Workspace;
 use crate::problem::Problem;
 use crate::tty::Console;
+
+pub type SuiteCases = (Arc<str>, Option<Vec<String>>);
 
 pub struct Plan<'a> {
     workspace: &'a Workspace,
@@ -88,10 +93,36 @@ impl<'a> Plan<'a> {
             run.report.expect_suites(tasks.len() + doctests.jobs.len() + skipped.len());
             skipped.into_iter().for_each(|suite| run.report.suite(suite));
             let costs = schedule::run_all(tasks, self.history);
-            if doctests.jobs.first().is_some_and(|job| !job.is_stopping()) {
+            if !doctests.jobs.is_empty() && !run.report.refuses_to_start() {
                 doctests.run(run.budget.total())?;
             }
             Ok(costs.into_iter().map(|(suite, seconds)| (suite.to_owned(), seconds)).collect())
+        })
+    }
+
+    /// Each suite's id with its cases, in order. A suite without cases has `None`.
+    pub fn list(&self, run: &Run<'_>, store: &Store) -> Result<Vec<SuiteCases>> {
+        self.with_tasks(run, store, |tasks, doctests, _| {
+            let list = |task: &Task<'_>| {
+                let id = &task.job.suite.id;
+                Ok((
+                    Arc::clone(id),
+                    task.list()
+                        .map_err(|error| Problem::new(Exit::Failed, format!("{id}: {error}")))?,
+                ))
+            };
+            let mut suites = tasks.par_iter().map(list).collect::<Result<Vec<_>>>()?;
+            if !doctests.jobs.is_empty() {
+                suites.extend(
+                    doctests
+                        .jobs
+                        .iter()
+                        .map(|job| Arc::clone(&job.suite.id))
+                        .zip(doctests.list()?.into_iter().map(Some)),
+                );
+            }
+            suites.sort();
+            Ok(suites)
         })
     }
 
@@ -112,6 +143,7 @@ impl<'a> Plan<'a> {
         let surroundings =
             Surroundings { toolchain: &self.toolchain, built: &self.built, output_dir, store };
         let manifests = Manifests::read(&self.suites.selected)?;
+        manifests.check_declarations(&self.suites.selected, store)?;
         let jobs: Vec<Job<'_>> = self
             .suites
             .selected
@@ -137,10 +169,10 @@ impl<'a> Plan<'a> {
                         continue;
                     };
                     let launcher = Launcher::new(&surroundings, package, target, binary)?;
-                    if manifests.uses_libtest(package, target) {
-                        Way::Libtest(launcher)
-                    } else {
-                        Way::Foreign(launcher)
+                    match manifests.uses_libtest(package, target) {
+                        true => Way::Libtest(launcher),
+                        false if kind::links_harness(binary)? => Way::Harness(launcher),
+                        false => Way::Foreign(launcher),
                     }
                 }
             };

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::thread;
 
 use tintype_suite::runner::args::SuiteArgs;
 use tintype_suite::runner::report::Format;
@@ -42,11 +41,9 @@ impl Request {
         }
     }
 
-    /// Whoever sets libtest's variable means that tests must not overlap, and under Cargo suites never do.
+    /// A limit on a suite's threads is one on the whole run, since under Cargo suites never overlap.
     pub fn jobs(&self) -> usize {
-        let from_variable = || std::env::var("RUST_TEST_THREADS").ok()?.parse().ok();
-        let jobs = self.jobs.or(self.args.concurrency).or_else(from_variable);
-        jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.jobs.map_or_else(|| self.args.jobs(), NonZeroUsize::get)
     }
 
     pub fn format(&self) -> Format {

@@ -13,7 +13,7 @@ use super::history::History;
 use super::job::Job;
 use super::launcher::Launcher;
 use super::libtest::Libtest;
-use super::opaque;
+use super::{harness, opaque};
 use crate::discovery::settings::CommandSuite;
 
 /// How long free slots may idle while a suite waits for its full share.
@@ -26,6 +26,7 @@ pub struct Task<'a> {
 
 pub enum Way<'a> {
     Libtest(Launcher<'a>),
+    Harness(Launcher<'a>),
     Foreign(Launcher<'a>),
     Command(&'a CommandSuite, &'a Store),
 }
@@ -44,7 +45,7 @@ pub fn run_all<'a>(mut tasks: Vec<Task<'a>>, history: &History) -> Vec<(&'a str,
         for task in &tasks {
             let slots = task.wait_for_slots(seconds_of(task), seconds_left);
             seconds_left -= seconds_of(task).unwrap_or(0.0);
-            if task.job.is_stopping() {
+            if task.job.run.report.refuses_to_start() {
                 break;
             }
             let costs = &costs;
@@ -76,7 +77,7 @@ impl<'a> Task<'a> {
             return budget.take_all();
         }
         let Way::Libtest(launcher) = &self.way else { return budget.take(1, Duration::ZERO) };
-        let most = budget.total().min(Libtest { job: self.job, launcher }.concurrency());
+        let most = budget.total().min(self.job.concurrency(launcher));
         let Some(seconds) = seconds else { return budget.take(most, PATIENCE) };
         let share = (budget.total() as f64 * seconds / seconds_left).ceil() as usize;
         budget.take(
@@ -85,10 +86,21 @@ impl<'a> Task<'a> {
         )
     }
 
+    /// The names of its cases; `None` for a suite that has no cases.
+    pub fn list(&self) -> io::Result<Option<Vec<String>>> {
+        let job = self.job;
+        Ok(match &self.way {
+            Way::Libtest(launcher) => Some(Libtest { job, launcher }.list()?),
+            Way::Harness(launcher) => harness::list(job, launcher)?,
+            Way::Foreign(_) | Way::Command(..) => None,
+        })
+    }
+
     fn run(&self, slots: Slots<'_>) -> io::Result<SuiteResult> {
         let job = self.job;
         match &self.way {
             Way::Libtest(launcher) => Libtest { job, launcher }.run(slots),
+            Way::Harness(launcher) => harness::run(job, launcher, slots),
             Way::Foreign(launcher) => opaque::run(job, &|log| launcher.command(log.path())),
             Way::Command(settings, store) => {
                 opaque::run(job, &|_| opaque::command(settings, store))

@@ -26,12 +26,20 @@ fn what_cannot_be_seen_is_made_visible_and_named() {
     let old = "trailing\nno tab\nlf\nbom\nnul\nzerowidth\nbidi\nno break\nesc\nbytes\nend\n";
     let new = "trailing \nno\ttab\nlf\r\n\u{feff}bom\nnul\0\nzero\u{200b}width\n\u{202e}bidi\nno\u{a0}break\n\x1b[2Jesc\nbytes\nend";
     insta::assert_snapshot!(diff(old, new, ""));
-    insta::assert_snapshot!(diff(b"a\xfe\n", b"a\xff\n", ""), @"");
+    insta::assert_snapshot!(diff(b"a\xfe\n", b"a\xff\n", ""), @r"
+    1  │-a\xfe
+      1│+a\xff
+    note: the change involves bytes that are not UTF-8
+    ");
 }
 
 #[test]
 fn binary_snapshots_show_their_sizes_and_first_differing_bytes() {
-    insta::assert_snapshot!(diff(b"\x89\0ab", b"\x89\0aBC", ""), @"");
+    insta::assert_snapshot!(diff(b"\x89\0ab", b"\x89\0aBC", ""), @"
+    binary: 4 bytes before, 5 now; first difference at offset 3
+    - 62
+    + 42 43
+    ");
 }
 
 #[test]

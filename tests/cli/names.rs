@@ -44,7 +44,7 @@ fn the_root_is_cargos_own_and_survives_a_move() {
             r#"#[test] fn case() { tintype::context!().assert_text("x") }"#,
         );
     }
-    Project::run(&project, "cargo test --manifest-path apart/Cargo.toml").exits(101);
+    project.run("cargo test --manifest-path apart/Cargo.toml").exits(101);
     assert_eq!(
         project.files_ending(".new"),
         ["apart/.tintype/snapshots/moved_apart/a_tests/case.expected.new"]
@@ -52,11 +52,10 @@ fn the_root_is_cargos_own_and_survives_a_move() {
     project.run("tintype test --approve-all").exits(0);
     project.run("tintype -C apart snapshots approve").exits(0).says("Approved 1");
 
-    let build = project.run("cargo test --no-run --test a_tests --message-format json").json();
-    let binary = build.iter().find_map(|message| message["executable"].as_str()).unwrap();
+    let binary = project.binary("a_tests");
     let elsewhere = Project::bare();
     std::fs::rename(&project.root, elsewhere.path("checkout")).unwrap();
-    let mut command = elsewhere.command(&format!("'{binary}'"));
+    let mut command = elsewhere.command(&binary);
     command.current_dir(elsewhere.path("checkout/moved"));
     crate::common::Ran::of(command, "").exits(0).says("1 passed");
 }

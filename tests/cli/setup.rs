@@ -53,3 +53,29 @@ fn tab_completes_suites_flags_and_candidates_in_three_shells() {
         terminal.send("--dry-run\r").wait_for("Would approve 1");
     }
 }
+
+#[test]
+fn new_writes_working_suites_and_keeps_the_manifests_formatting() {
+    let project = Project::workspace(&["scaffolded"]);
+    let manifest =
+        "\u{feff}# Mine.\r\n[package]\r\nname    = 'scaffolded'  # aligned\r\nedition = '2024'\r\n";
+    project.write("scaffolded/Cargo.toml", manifest);
+    project.run("tintype new scaffolded:plain_tests").exits(0);
+    project
+        .run("tintype new scaffolded:files_tests --fixtures")
+        .exits(0)
+        .says("scaffolded/tests/files/hello.txt");
+    let written = project.read("scaffolded/Cargo.toml");
+    assert!(
+        written.starts_with(manifest)
+            && written.matches('\n').count() == written.matches("\r\n").count(),
+        "{written:?}"
+    );
+    project.run("tintype test --approve-all").exits(0).says("2 snapshots");
+
+    let before = project.tree();
+    project.run("tintype new scaffolded:plain_tests").exits(2).says("already has");
+    project.run("tintype new scaffolded:../x_tests").exits(2).says("cannot name a suite");
+    project.run("tintype new scafolded:x_tests").exits(4).says("`scaffolded`");
+    assert_eq!(project.tree(), before);
+}

@@ -5,6 +5,7 @@
 use std::fmt::Debug;
 
 use crate::Context;
+use crate::internal::preview;
 use crate::verify::{self, Rendered};
 
 impl Context {
@@ -35,11 +36,29 @@ impl Context {
         self.assert_text(render(actual));
     }
 
+    /// Like `assert_eq!`, but shows a diff of the two values' `{:#?}` forms. No snapshot is involved.
+    #[track_caller]
+    pub fn assert_equal<A: PartialEq<E> + Debug, E: Debug>(&self, actual: A, expected: E) {
+        if actual != expected {
+            fail_unequal(&actual, &expected);
+        }
+    }
+
     /// Short for `inline(expected).assert_text(actual)`.
     #[track_caller]
     pub fn assert_inline_text(&self, actual: impl AsRef<str>, expected: impl AsRef<str>) {
         self.inline(expected).assert_text(actual);
     }
+}
+
+#[track_caller]
+fn fail_unequal(actual: &dyn Debug, expected: &dyn Debug) -> ! {
+    let (actual, expected) = (format!("{actual:#?}\n"), format!("{expected:#?}\n"));
+    assert!(actual != expected, "the values differ, though both print as {actual}");
+    panic!(
+        "the values differ (- expected, + actual)\n{}",
+        preview::diff(expected.as_bytes(), actual.as_bytes())
+    );
 }
 
 #[cfg(feature = "json")]

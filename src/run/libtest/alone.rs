@@ -32,7 +32,7 @@ impl Libtest<'_> {
             }
         }
         while case.may_retry(self.job.policies.of(Some(&case.name)).retries)
-            && !self.job.is_stopping()
+            && !self.job.run.report.is_stopping()
         {
             case = self.run_alone(&queued.name, on_tick)?.after(case);
         }

@@ -17,6 +17,7 @@ use tintype_suite::runner::result::{CaseResult, Cause, Message, Status, SuiteRes
 use tintype_suite::runner::selection::{Ignored, shuffle_key};
 
 use self::output::Outcome;
+pub use self::together::ownerless;
 use super::findings::Log;
 use super::job::Job;
 use super::launcher::Launcher;
@@ -78,21 +79,11 @@ impl Libtest<'_> {
 
         let (serial, parallel): (Vec<_>, Vec<_>) =
             queue.into_iter().partition(|it| job.policies.of(Some(&it.name)).is_serial());
-        self.run_queue(parallel, slots, self.concurrency())?;
+        self.run_queue(parallel, slots, job.concurrency(self.launcher))?;
         if !serial.is_empty() {
             self.run_queue(serial, job.run.budget.take_all(), 1)?;
         }
         Ok(result)
-    }
-
-    /// How many of this suite's cases may run at once.
-    pub fn concurrency(&self) -> usize {
-        let from_variable = || self.launcher.variable("RUST_TEST_THREADS")?.to_str()?.parse().ok();
-        match self.job.run.args.concurrency.or_else(from_variable) {
-            _ if self.job.policies.of(None).is_serial() => 1,
-            Some(limit) => limit.get(),
-            None => usize::MAX,
-        }
     }
 
     fn run_queue(&self, queue: Vec<Queued>, slots: Slots<'_>, limit: usize) -> io::Result<()> {
@@ -105,7 +96,7 @@ impl Libtest<'_> {
                 }
             };
             while let Some(queued) =
-                { lock(&queue).pop_front() }.filter(|_| !self.job.is_stopping())
+                { lock(&queue).pop_front() }.filter(|_| !report.refuses_to_start())
             {
                 recruit_if_needed();
                 match self.run_with_retries(queued, &recruit_if_needed) {

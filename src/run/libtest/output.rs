@@ -38,6 +38,8 @@ pub struct Transcript {
     pub stray: Capture,
     /// libtest's own notices of slow tests.
     pub slow: Vec<String>,
+    /// The names in the last list of successes.
+    successes: HashSet<String>,
     names: HashSet<String>,
     section: Option<String>,
     list: Option<List>,
@@ -86,13 +88,16 @@ impl Transcript {
     fn take_as_framing(&mut self, line: &str) -> bool {
         match (line, line.strip_prefix("    "), self.list) {
             ("", ..) => {}
-            ("successes:", ..) => self.list = Some(List::Successes),
+            ("successes:", ..) => {
+                self.list = Some(List::Successes);
+                self.successes.clear();
+            }
             ("failures:", ..) => {
                 self.list = Some(List::Failures);
                 self.failures.clear();
             }
             (_, Some(name), Some(List::Failures)) => self.failures.push(name.to_owned()),
-            (_, Some(_), Some(List::Successes)) => {}
+            (_, Some(name), Some(List::Successes)) => _ = self.successes.insert(name.to_owned()),
             _ => return false,
         }
         true
@@ -163,7 +168,7 @@ impl Transcript {
             self.reported.iter().filter(|it| wanted(it)).count()
         };
         let seen = Totals {
-            passed: count(&|it| it.1 == Outcome::Passed),
+            passed: count(&|it| it.1 == Outcome::Passed && self.successes.contains(&it.0)),
             failed: count(&|it| it.1 == Outcome::Failed && failures.contains(&it.0)),
             ignored: count(&|it| matches!(it.1, Outcome::Ignored(_))),
         };

@@ -94,7 +94,10 @@ impl Libtest<'_> {
         let (report, nocapture) = (self.job.run.report, self.job.run.args.nocapture);
         let policy = self.job.policies.of(None);
         let mut command = self.command(log);
-        command.arg(format!("--test-threads={}", slots.count().min(self.concurrency())));
+        command.arg(format!(
+            "--test-threads={}",
+            slots.count().min(self.job.concurrency(self.launcher))
+        ));
         // A case with a mismatch passes as far as libtest knows, and its output is wanted too.
         command.arg(if nocapture { "--nocapture" } else { "--show-output" });
         if let Some(names) = names {
@@ -218,7 +221,7 @@ fn fail(suite: &mut SuiteResult, cause: Cause, message: String) {
 }
 
 /// Failed assertions on threads that are no case's own must still fail the run.
-fn ownerless(findings: Findings) -> impl Iterator<Item = CaseResult> {
+pub fn ownerless(findings: Findings) -> impl Iterator<Item = CaseResult> {
     let cases = findings.into_iter().map(|(name, findings)| {
         let name = if name.is_empty() { "(a thread without a case)".to_owned() } else { name };
         let mut case = CaseResult::new(name, Status::Passed);

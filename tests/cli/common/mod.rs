@@ -19,7 +19,7 @@ const PRELUDE: &str = r#"#![allow(unused)]
 fn value(name: &str) -> String { std::fs::read_to_string(name).unwrap() }
 fn touch(name: &str) { std::fs::write(name, std::process::id().to_string()).unwrap() }
 fn exists(name: &str) -> bool { std::path::Path::new(name).exists() }
-fn wait_for(name: &str) { for _ in 0..6000 { if exists(name) { return } pause(10) } panic!("no {name}") }
+fn wait_for(name: &str) { for _ in 0..2000 { if exists(name) { return } pause(10) } panic!("no {name}") }
 fn pause(ms: u64) { std::thread::sleep(std::time::Duration::from_millis(ms)) }
 fn sh(script: &str) -> std::process::Command { let mut sh = std::process::Command::new("sh"); sh.args(["-c", script]); sh }
 "#;
@@ -41,6 +41,33 @@ impl Project {
     /// One package. All projects share a target folder, so no two tests may use one package name.
     pub fn package(name: &str) -> Project {
         Project::package_with(name, &dependency("tintype", &[]))
+    }
+
+    /// One package with a harness suite, `a_tests`, whose `main` returns `suite!()` followed by `calls`.
+    pub fn harness(name: &str, calls: &str) -> Project {
+        let project = Project::package_with(name, &dependency("tintype-suite", &["property"]));
+        project.harness_suite("a_tests", calls);
+        project
+    }
+
+    pub fn harness_suite(&self, name: &str, calls: &str) -> &Project {
+        self.append("Cargo.toml", &format!("[[test]]\nname = \"{name}\"\nharness = false\n"));
+        let main = format!(
+            "use tintype_suite::*; fn main() -> std::process::ExitCode {{ suite!(){calls}.run() }}"
+        );
+        self.suite(&format!("tests/{name}.rs"), &main)
+    }
+
+    /// The suite's binary, built and quoted for a command line.
+    pub fn binary(&self, suite: &str) -> String {
+        let messages = self
+            .run(&format!("cargo test --no-run --test {suite} --message-format json"))
+            .exits(0)
+            .json();
+        format!(
+            "'{}'",
+            messages.iter().rev().find_map(|message| message["executable"].as_str()).unwrap()
+        )
     }
 
     /// `manifest` continues the `[dev-dependencies]` table.

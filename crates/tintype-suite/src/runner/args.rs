@@ -10,6 +10,9 @@ use super::policy::{self, Policy};
 use super::report::Format;
 use super::selection::{Ignored, Selection};
 
+/// Seeds properties, unless `--seed` does.
+pub const SEED_VARIABLE: &str = "TINTYPE_SEED";
+
 #[derive(Debug, Default)]
 pub struct SuiteArgs {
     pub action: Action,
@@ -25,6 +28,8 @@ pub struct SuiteArgs {
     /// `None` leaves it to the terminal and `NO_COLOR`.
     pub color: Option<bool>,
     pub verbose: bool,
+    /// The key to the channel, in a worker process.
+    pub worker: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,6 +79,7 @@ impl SuiteArgs {
                 Long("isolate") => self.isolate = true,
                 Long("fail-fast") => self.fail_fast = true,
                 Long("color") => self.color = parser.value()?.parse_with(parse_color)?,
+                Long("worker") => self.worker = Some(parser.value()?.string()?),
                 Long("list") => self.action = Action::List,
                 Long("bench") if self.action == Action::Run => self.action = Action::Bench,
                 Short('h') | Long("help") => self.action = Action::Help,
@@ -90,6 +96,16 @@ impl SuiteArgs {
             }
         }
         Ok(())
+    }
+
+    /// How many cases may run at once, when no `-j` says.
+    pub fn jobs(&self) -> usize {
+        let from_variable = || std::env::var("RUST_TEST_THREADS").ok()?.parse().ok();
+        let jobs = self
+            .concurrency
+            .or_else(from_variable)
+            .or_else(|| std::thread::available_parallelism().ok());
+        jobs.map_or(1, NonZeroUsize::get)
     }
 
     /// The seed of the shuffle, if there is one. The first call picks it when none was given.

@@ -70,6 +70,10 @@ impl Budget {
         Slots { budget: self, count }
     }
 
+    pub fn is_contended(&self) -> bool {
+        lock(&self.state).waiting > 0
+    }
+
     /// Suites that have not started come first: a second worker for a running suite costs a process.
     fn take_spare(&self) -> Option<Slots<'_>> {
         let mut state = lock(&self.state);
@@ -96,12 +100,12 @@ impl<'a> Slots<'a> {
     }
 
     /// Runs `lane` on this thread. Whenever it calls the function it is given, and a slot is spare,
-    /// one more thread starts running `lane`, up to `limit` in all.
+    /// one more thread starts running `lane`, up to `limit` at a time.
     pub fn spread(mut self, limit: usize, lane: &(dyn Fn(&dyn Fn()) + Sync)) {
         if limit > 1 {
             self.keep(1);
         }
-        let lanes = Lanes { lane, limit, started: AtomicUsize::new(1) };
+        let lanes = Lanes { lane, limit, running: AtomicUsize::new(1) };
         thread::scope(|scope| lanes.run(scope, self));
     }
 }
@@ -109,19 +113,21 @@ impl<'a> Slots<'a> {
 struct Lanes<'a> {
     lane: &'a (dyn Fn(&dyn Fn()) + Sync),
     limit: usize,
-    started: AtomicUsize,
+    running: AtomicUsize,
 }
 
 impl Lanes<'_> {
     fn run<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, slots: Slots<'scope>) {
         (self.lane)(&|| {
-            if self.started.load(SeqCst) < self.limit
+            let join = |running: usize| (running < self.limit).then_some(running + 1);
+            if self.running.load(SeqCst) < self.limit
                 && let Some(spare) = slots.budget.take_spare()
-                && self.started.fetch_add(1, SeqCst) < self.limit
+                && self.running.fetch_update(SeqCst, SeqCst, join).is_ok()
             {
                 scope.spawn(move || self.run(scope, spare));
             }
         });
+        self.running.fetch_sub(1, SeqCst);
     }
 }
 

@@ -9,6 +9,7 @@ pub mod exit;
 pub mod interrupt;
 pub mod nearest;
 pub mod policy;
+pub mod pool;
 pub mod process;
 pub mod report;
 pub mod result;

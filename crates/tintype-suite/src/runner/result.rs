@@ -163,6 +163,8 @@ pub struct SuiteResult {
     pub message: Option<String>,
     pub output: String,
     pub has_cases: bool,
+    /// The ids of the folders that it declares as holding its fixtures.
+    pub fixture_folders: Vec<String>,
 }
 
 impl SuiteResult {
@@ -175,6 +177,7 @@ impl SuiteResult {
             message: None,
             output,
             has_cases: true,
+            fixture_folders: Vec::new(),
         }
     }
 

@@ -67,6 +67,15 @@ impl Selection {
         is_named && !self.skips.iter().any(|skip| as_libtest(skip))
     }
 
+    /// Makes it ready for another run.
+    pub fn forget_matches(&mut self) {
+        self.patterns
+            .iter()
+            .chain(&self.filters)
+            .for_each(|term| term.has_matched.store(false, Relaxed));
+        lock(&self.passed_over).clear();
+    }
+
     /// The complaint about the first term that matched no case, and a hint.
     pub fn unmatched(&self) -> Option<(String, Option<String>)> {
         let term = self

@@ -30,6 +30,10 @@ impl Mismatch {
 }
 
 impl Finding {
+    pub fn is_failure(&self) -> bool {
+        !matches!(self, Finding::Used { .. })
+    }
+
     /// A line that starts with the field `subject`, which says whose finding it is.
     pub fn encode(&self, subject: &str) -> String {
         match self {

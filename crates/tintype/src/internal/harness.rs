@@ -6,6 +6,7 @@ use std::thread;
 use super::finding::Finding;
 use super::store::Store;
 use crate::case::Case;
+pub use crate::failure::fail_at_exit;
 use crate::{Context, claims, failure};
 
 /// From now on, assertions in this process hand their findings to `collect` and do not panic.

@@ -17,19 +17,24 @@ const MAX_COLUMNS: usize = 200;
 /// Both paths, the diff and the command that approves it.
 pub fn mismatch(store: &Store, mismatch: &Mismatch) -> String {
     let candidate = store.candidate_path(&mismatch.id);
-    let pending_flag = store
-        .pending_dir()
-        .map(|dir| format!("--pending-dir {} ", text::shell_word(&dir.to_string_lossy())));
     format!(
-        "{} at {}\n  approved:  {}\n  candidate: {}\n{}To approve: tintype {}snapshots approve {}\n",
+        "{} at {}\n  approved:  {}\n  candidate: {}\n{}To approve: {} snapshots approve {}\n",
         mismatch.headline(),
         mismatch.location,
         mismatch.id,
         store.show(&candidate),
         stored_diff(store, &mismatch.id),
-        pending_flag.unwrap_or_default(),
+        invocation(store),
         text::shell_operand(&mismatch.id),
     )
+}
+
+/// The command's name, with the flag that it needs to find this store's candidates.
+pub fn invocation(store: &Store) -> String {
+    let flag = store
+        .pending_dir()
+        .map(|dir| format!(" --pending-dir {}", text::shell_word(&dir.to_string_lossy())));
+    format!("tintype{}", flag.unwrap_or_default())
 }
 
 /// The diff between a snapshot's approved file and its candidate.

@@ -82,8 +82,16 @@ fn what_children_print_never_changes_the_ending() {
     for _ in 0..3000 {
         let mut text = RUN.to_owned();
         for _ in 0..random.usize(1..4) {
+            // libtest writes a case's name, its verdict and the newline one at a time.
+            let progress = &text[..text.find("\nsuccesses").unwrap()];
+            let gaps = progress.char_indices().map(|it| it.0).filter(|&at| {
+                at >= RUN.find("test a").unwrap()
+                    && (text[..at].ends_with(" ... ")
+                        || text[..at].ends_with('\n')
+                        || text[at..].starts_with('\n'))
+            });
             text.insert_str(
-                random.usize(RUN.find("test a").unwrap()..RUN.find("\nsuccesses").unwrap()),
+                random.choice(gaps.collect::<Vec<_>>()).unwrap(),
                 random.choice(noise).unwrap(),
             );
         }

@@ -10,7 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use platform::{Group, Pipe};
-pub use platform::{Orphans, has_children, take_stdin};
+pub use platform::{
+    Orphans, become_worker, flush_c_streams, has_children, take_stdin, take_stdout,
+};
 
 use super::capture::Capture;
 use super::result::Cause;
@@ -89,6 +91,10 @@ impl Process {
     pub fn gathering(mut self) -> Process {
         self.gathers = true;
         self
+    }
+
+    pub fn set_gathering(&mut self, gathers: bool) {
+        self.gathers = gathers;
     }
 
     pub fn take_stdin(&mut self) -> Option<ChildStdin> {

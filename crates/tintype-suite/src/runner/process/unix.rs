@@ -140,3 +140,23 @@ impl Pipe {
         unsafe { libc::poll(&mut watched, 1, patience.as_millis() as libc::c_int) > 0 }
     }
 }
+
+/// A handle to standard output that no case can close or redirect.
+pub fn take_stdout() -> io::Result<File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+/// Ties this process to the thread that started it, and makes it the parent of its cases' orphans.
+pub fn become_worker() {
+    set_subreaper(true);
+    #[cfg(target_os = "linux")]
+    // SAFETY: this option takes one integer.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+    }
+}
+
+pub fn flush_c_streams() {
+    // SAFETY: a null stream means all of them.
+    unsafe { libc::fflush(ptr::null_mut()) };
+}

@@ -100,3 +100,18 @@ impl Pipe {
         Ok(Some(&self.last))
     }
 }
+
+/// A handle to standard output that no case can close or redirect.
+pub fn take_stdout() -> io::Result<File> {
+    Ok(io::stdout().as_handle().try_clone_to_owned()?.into())
+}
+
+pub fn become_worker() {}
+
+pub fn flush_c_streams() {
+    unsafe extern "C" {
+        fn fflush(stream: *mut std::ffi::c_void) -> std::ffi::c_int;
+    }
+    // SAFETY: a null stream means all of them.
+    unsafe { fflush(ptr::null_mut()) };
+}

@@ -181,9 +181,9 @@ impl Report {
         state.flush();
     }
 
-    /// Some selected cases never ran.
-    pub fn note_unfinished(&self) {
-        lock(&self.state).summary.is_unfinished = true;
+    /// Asked before starting something. If so, that something never runs, and the run is unfinished.
+    pub fn refuses_to_start(&self) -> bool {
+        self.is_stopping().then(|| lock(&self.state).summary.is_unfinished = true).is_some()
     }
 
     /// Names a case that is still running, once for each minute. `named` counts the times so far.

@@ -1,0 +1,77 @@
+//! Suites whose cases are files.
+
+use anyhow::Result;
+
+use crate::measure::{Comparison, race};
+use crate::workload::{Bench, Project, Style, dependency, harness_target};
+
+const OURS: &str = r#"fn main() -> std::process::ExitCode {
+    tintype_suite::suite!()
+        .fixtures(tintype_suite::Fixtures::new("tests/fixtures"), |ctx, fixture| ctx.assert_text(p0::render(fixture.text().parse().unwrap())))
+        .run()
+}
+"#;
+
+const DATATEST: &str = r#"fn case(path: &std::path::Path, text: String) -> datatest_stable::Result<()> {
+    expect_test::expect_file![std::path::absolute(path.with_extension("expected"))?].assert_eq(&p0::render(text.parse()?));
+    Ok(())
+}
+
+datatest_stable::harness! { { test = case, root = "tests/fixtures", pattern = r"\.txt$" } }
+"#;
+
+/// One harness suite with this source.
+pub fn one_suite<'a>(
+    bench: &'a Bench,
+    name: &str,
+    dependencies: &str,
+    source: &str,
+) -> Result<Project<'a>> {
+    let project = bench.project(name);
+    project.write_workspace(&["p0".to_owned()])?;
+    project.write_package("p0", &format!("{dependencies}{}", harness_target("s0_tests")))?;
+    project.write("p0/tests/s0_tests.rs", source)?;
+    Ok(project)
+}
+
+fn fixture_suite(bench: &Bench, style: Style, count: usize) -> Result<Project<'_>> {
+    let (peer, source) = if style == Style::Harness {
+        ("", OURS)
+    } else {
+        ("\ndatatest-stable = \"=0.3.3\"", DATATEST)
+    };
+    let project = one_suite(
+        bench,
+        &format!("fixtures-{count}-{style:?}"),
+        &(dependency(style) + peer),
+        source,
+    )?;
+    (0..count).try_for_each(|seed| {
+        project.write(&format!("p0/tests/fixtures/{seed}.txt"), &seed.to_string())
+    })?;
+    project.record(style)?;
+    Ok(project)
+}
+
+pub fn fixtures(bench: &Bench) -> Result<Vec<Comparison>> {
+    let (ours, tenfold) = (
+        fixture_suite(bench, Style::Harness, 10_000)?,
+        fixture_suite(bench, Style::Harness, 100_000)?,
+    );
+    let mut datatest =
+        fixture_suite(bench, Style::ExpectTest, 10_000)?.contender("cargo", &["test"]);
+    let [command, cargo, theirs, large] = race(
+        7,
+        [
+            &mut ours.contender("tintype", &["test"]),
+            &mut ours.contender("cargo", &["test"]),
+            &mut datatest,
+            &mut tenfold.contender("tintype", &["test"]),
+        ],
+    )?;
+    Ok(vec![
+        Comparison::speed("10,000 passing fixtures", command, ("datatest-stable", theirs), 1.25),
+        Comparison::speed("The same through `cargo test`", cargo, ("datatest-stable", theirs), 1.0),
+        Comparison::speed("100,000 fixtures", large, ("twelve times 10,000", 12.0 * command), 1.0),
+    ])
+}

@@ -1,0 +1,68 @@
+//! Lists a suite's cases.
+
+use tintype::internal::text::one_line;
+
+use crate::Suite;
+use crate::runner::args::SuiteArgs;
+use crate::runner::pool::catalog::{Catalog, Group, Listed};
+use crate::suite::Entry;
+
+pub fn whole(suite: &Suite<'_>) -> Result<Catalog, String> {
+    let groups = suite
+        .entries
+        .iter()
+        .map(|entry| Ok(group(suite, entry, entry.source.list(&suite.context)?)));
+    let catalog = Catalog { groups: groups.collect::<Result<_, String>>()?, is_partial: false };
+    let mut names: Vec<&str> = catalog
+        .groups
+        .iter()
+        .flat_map(|group| &group.cases)
+        .map(|case| case.name.as_str())
+        .collect();
+    // A folder's names are in order already, which this sort notices.
+    names.sort();
+    match names.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(twins) => Err(format!(
+            "two cases are named `{}`; rename one, or give a folder of fixtures a `prefix`",
+            twins[0]
+        )),
+        None if names.first().is_some_and(|name| name.is_empty()) => {
+            Err("a case has an empty name".to_owned())
+        }
+        None => Ok(catalog),
+    }
+}
+
+/// Only the case that `--exact NAME` asks for, if that can be found without listing every folder.
+pub fn exact(suite: &Suite<'_>, args: &SuiteArgs) -> Option<Catalog> {
+    let [name] = &args.selection.filters[..] else { return None };
+    let find = |entry: &Entry<'_>| {
+        group(suite, entry, Vec::from_iter(entry.source.find(&suite.context, &name.text)))
+    };
+    let is_worthwhile =
+        args.selection.is_exact && !suite.entries.iter().all(|entry| entry.source.is_single());
+    let catalog = Catalog {
+        groups: is_worthwhile.then(|| suite.entries.iter().map(find).collect())?,
+        is_partial: true,
+    };
+    (catalog.cases().count() == 1).then_some(catalog)
+}
+
+fn group(suite: &Suite<'_>, entry: &Entry<'_>, mut cases: Vec<Listed>) -> Group {
+    if entry.skip.is_some() {
+        cases.iter_mut().for_each(|case| case.skip.clone_from(&entry.skip));
+    }
+    Group {
+        policy: entry.policy,
+        fixture_folder: entry.source.fixture_folder(&suite.context),
+        cases,
+    }
+}
+
+/// A listing shows stand-ins for control characters, so a filter may be in that form too.
+pub fn admits(suite_id: &str, args: &SuiteArgs, name: &str) -> bool {
+    let selection = &args.selection;
+    selection.is_everything()
+        || selection.admits(suite_id, name)
+        || (selection.is_exact && selection.admits(suite_id, &one_line(name)))
+}

@@ -1,0 +1,81 @@
+//! Runs cases in the main process: for debuggers, and for nextest, which isolates them itself.
+
+use std::fs::File;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{env, io, mem, process, thread};
+
+use tintype::internal::finding::Finding;
+use tintype::internal::{harness, store};
+
+use super::execute;
+use crate::Suite;
+use crate::runner::pool::Queued;
+use crate::runner::report::Report;
+use crate::runner::result::CaseResult;
+use crate::runner::{lock, policy};
+
+static FINDINGS: Mutex<Vec<Finding>> = Mutex::new(Vec::new());
+
+pub fn run(
+    suite: &Suite<'_>,
+    id: &Arc<str>,
+    queue: Vec<Queued<'_>>,
+    report: &Report,
+) -> io::Result<()> {
+    harness::collect_with(|finding| lock(&FINDINGS).push(finding));
+    let is_under_nextest = env::var_os("NEXTEST").is_some();
+    for queued in queue.iter().take_while(|_| !report.refuses_to_start()) {
+        let _turn = is_under_nextest.then(|| wait_for_turn(suite, queued)).transpose()?;
+        // Someone at a breakpoint has no use for a time limit.
+        let timeout = queued.policy.timeout.filter(|_| is_under_nextest);
+        let mut case = attempt(suite, queued, timeout);
+        while case.may_retry(queued.policy.retries) {
+            case = attempt(suite, queued, timeout).after(case);
+        }
+        report.cases(id, [case]);
+    }
+    Ok(())
+}
+
+fn attempt(suite: &Suite<'_>, queued: &Queued<'_>, timeout: Option<Duration>) -> CaseResult {
+    let (name, started) = (queued.address.name, Instant::now());
+    harness::fail_at_exit(Some(format!(
+        "the process exited during the case `{}`",
+        name.escape_debug()
+    )));
+    let _watchdog = timeout.map(watchdog);
+    let (status, message) = execute::case(suite, queued.address);
+    harness::fail_at_exit(None);
+    let mut case = CaseResult::new(name.to_owned(), status);
+    case.duration = Some(started.elapsed());
+    case.messages.extend(message);
+    mem::take(&mut *lock(&FINDINGS)).into_iter().for_each(|finding| case.add(finding));
+    case
+}
+
+/// Ends the process unless it is dropped in time.
+fn watchdog(limit: Duration) -> mpsc::Sender<()> {
+    let (alive, dropped) = mpsc::channel();
+    thread::spawn(move || {
+        if dropped.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
+            harness::fail_at_exit(Some(policy::timed_out(limit)));
+            process::exit(1);
+        }
+    });
+    alive
+}
+
+/// nextest knows nothing of serial cases, so its processes keep out of each other's way with a lock.
+fn wait_for_turn(suite: &Suite<'_>, queued: &Queued<'_>) -> io::Result<Option<File>> {
+    if !suite.entries.iter().any(|entry| entry.policy.is_serial()) {
+        return Ok(None);
+    }
+    let file = File::create(
+        store::create_state_dir(harness::store(&suite.context).candidate_root())?
+            .join("serial.lock"),
+    )?;
+    if queued.policy.is_serial() { file.lock() } else { file.lock_shared() }?;
+    Ok(Some(file))
+}

@@ -1,0 +1,84 @@
+//! Lists the input files under a folder.
+
+use std::path::Path;
+use std::{fs, io};
+
+/// Deeper than this, the folder holds a loop of symbolic links.
+const MAX_DEPTH: usize = 32;
+
+/// Paths within `folder`, with `/` between their parts, in order.
+pub fn inputs(folder: &Path) -> Result<Vec<String>, String> {
+    let mut names = Vec::new();
+    collect(folder, "", 0, &mut names)
+        .map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
+    // The standard library compares strings at full speed even in a debug build.
+    names.sort_unstable();
+    Ok(names)
+}
+
+fn collect(dir: &Path, prefix: &str, depth: usize, names: &mut Vec<String>) -> io::Result<()> {
+    if depth > MAX_DEPTH {
+        return Err(io::Error::other(format!("{prefix} is more than {MAX_DEPTH} folders deep")));
+    }
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        let name = entry.file_name().into_string();
+        let name = name.map_err(|name| {
+            io::Error::other(format!("the name {prefix}{} is not valid Unicode", name.display()))
+        })?;
+        if !is_input(name.as_bytes()) {
+            continue;
+        }
+        let kind = entry.file_type()?;
+        if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
+            collect(&entry.path(), &format!("{prefix}{name}/"), depth + 1, names)?;
+        } else {
+            names.push(if depth == 0 { name } else { format!("{prefix}{name}") });
+        }
+    }
+    Ok(())
+}
+
+/// Whether [`inputs`] would list this path.
+pub fn holds(folder: &Path, path: &str) -> bool {
+    path.split('/').all(|name| is_input(name.as_bytes()))
+        && fs::symlink_metadata(folder.join(path)).is_ok()
+        && !folder.join(path).is_dir()
+}
+
+/// Not a dot-file, an editor's leftover, a snapshot or a candidate.
+fn is_input(name: &[u8]) -> bool {
+    if let [] | [b'.', ..] | [.., b'~'] | [b'#', .., b'#'] | b"Thumbs.db" = name {
+        return false;
+    }
+    // Slice patterns, because this runs unoptimised on every file.
+    let mut rest = name;
+    if let [.., b'.', b'b', b'a', b'k']
+    | [.., b'.', b'o', b'r', b'i', b'g']
+    | [.., b'.', b'r', b'e', b'j']
+    | [.., b'.', b's', b'w', b'p'] = name
+    {
+        return false;
+    }
+    while let [_, tail @ ..] = rest {
+        if let [b'.', b'e', b'x', b'p', b'e', b'c', b't', b'e', b'd', after @ ..]
+        | [b'.', b's', b'n', b'a', b'p', b'.', b'n', b'e', b'w', after @ ..] = rest
+            && let [] | [b'.', ..] = after
+        {
+            return false;
+        }
+        rest = tail;
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_inputs_are_inputs() {
+        let names = "a.js expected a.expectedly.js a.new .hidden a.js~ #a# a.bak a.js.orig a.expected a.expected.new a.expected.png a.snap.new";
+        let inputs: Vec<_> =
+            names.split(' ').filter(|name| super::is_input(name.as_bytes())).collect();
+        assert_eq!(inputs, ["a.js", "expected", "a.expectedly.js", "a.new"]);
+    }
+}

@@ -1,0 +1,64 @@
+//! A `tintype-suite` binary, whose workers this program supervises directly.
+
+use std::io;
+
+use tintype_suite::runner::budget::Slots;
+use tintype_suite::runner::pool::{Listing, Pool, Worker};
+use tintype_suite::runner::process::Ending;
+use tintype_suite::runner::result::{Cause, SuiteResult};
+
+use super::findings::Log;
+use super::job::Job;
+use super::launcher::Launcher;
+use super::libtest::ownerless;
+
+pub fn run(job: &Job<'_>, launcher: &Launcher<'_>, slots: Slots<'_>) -> io::Result<SuiteResult> {
+    let (run, id, log) = (job.run, &job.suite.id, Log::in_dir(job.run.scratch));
+    let command = || launcher.command(log.path());
+    let concurrency = job.concurrency(launcher);
+    let pool = Pool {
+        suite: id,
+        command: &command,
+        args: run.args,
+        policies: &job.policies,
+        report: run.report,
+        budget: run.budget,
+        concurrency,
+    };
+    let mut worker = pool.spawn()?;
+    let result = match worker.list(job.policies.of(None).timeout)? {
+        Listing::Cases(catalog) => {
+            pool.run(&catalog, &|name| job.admits(name), Some(worker), slots)
+        }
+        Listing::Invalid(reason) => SuiteResult::failed(id, Cause::Test, reason),
+        // `main` has chosen not to run its suite, which leaves a target that is judged by its exit status.
+        Listing::Ended(ending, output) if ending.is_success() && !worker.has_greeted => job
+            .skip_as_a_whole()
+            .unwrap_or_else(|| SuiteResult { has_cases: false, output, ..SuiteResult::new(id) }),
+        Listing::Ended(ending, output) => SuiteResult {
+            output,
+            ..SuiteResult::failed(id, ending.cut_short().0, before_cases(ending))
+        },
+    };
+    // Only assertions in `main` itself are logged.
+    run.report.cases(id, ownerless(log.collect()?));
+    Ok(result)
+}
+
+pub fn list(job: &Job<'_>, launcher: &Launcher<'_>) -> io::Result<Option<Vec<String>>> {
+    let mut worker = Worker::spawn(launcher.command(Log::in_dir(job.run.scratch).path()), None)?;
+    match worker.list(job.policies.of(None).timeout)? {
+        Listing::Cases(catalog) => worker
+            .dismiss()
+            .map(|_| Some(catalog.cases().map(|(_, case)| case.name.clone()).collect())),
+        Listing::Invalid(reason) => Err(io::Error::other(reason)),
+        Listing::Ended(ending, _) if ending.is_success() && !worker.has_greeted => Ok(None),
+        Listing::Ended(ending, output) => {
+            Err(io::Error::other(format!("{}\n{output}", before_cases(ending))))
+        }
+    }
+}
+
+fn before_cases(ending: Ending) -> String {
+    format!("before any case, {}", ending.cut_short().1)
+}
