@@ -3,10 +3,12 @@
 mod commands;
 mod diff;
 mod discovery;
+mod insta;
 mod problem;
 mod review;
 mod run;
 mod scaffold;
+mod source;
 mod tty;
 
 use std::process::ExitCode;

@@ -104,7 +104,14 @@ pub fn suites(typed: &OsStr) -> Vec<CompletionCandidate> {
 }
 
 pub fn candidates(typed: &OsStr) -> Vec<CompletionCandidate> {
-    let ids = || anyhow::Ok(Inventory::search(&Workspace::nearest(None)?.store)?.ids().to_vec());
+    let ids = || {
+        anyhow::Ok(
+            Inventory::search(&Workspace::nearest(None)?.store)?
+                .ids()
+                .map(str::to_owned)
+                .collect::<Vec<_>>(),
+        )
+    };
     offer(ids().unwrap_or_default().iter().map(String::as_str), typed)
 }
 

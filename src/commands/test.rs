@@ -25,7 +25,7 @@ use crate::problem::{self, Problem};
 use crate::review::automatic::Approval;
 use crate::review::{self, session};
 use crate::run::lock::IfLocked;
-use crate::run::request::Request;
+use crate::run::request::{Request, Unreferenced};
 use crate::run::watch::Watcher;
 use crate::run::{self, Finished};
 
@@ -104,6 +104,19 @@ struct SnapshotArgs {
     /// Approve even though the variable CI is set
     #[arg(long)]
     on_ci: bool,
+    /// What to do about snapshots that no case owns
+    #[arg(long, value_name = "ACTION", default_value = "warn")]
+    unreferenced: IfUnreferenced,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum IfUnreferenced {
+    /// Do not look for them
+    Ignore,
+    /// List them
+    Warn,
+    /// List them, and fail the run
+    Reject,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
@@ -160,7 +173,7 @@ fn run_once(
     }
     let reviewed = session::review(
         workspace,
-        &Inventory::of(&workspace.store, ids.clone())?.read(),
+        Inventory::of(&workspace.store, ids.clone())?.read(),
         true,
         app.console,
     )?;
@@ -169,7 +182,9 @@ fn run_once(
     let is_settled = ids.iter().all(|id| reviewed.approved.contains(id))
         && summary.failures.iter().all(|(_, case)| case.status == Status::Failed(Cause::Snapshot))
         && summary.suite_results.iter().all(|suite| !suite.status.is_failure())
-        && !summary.is_unfinished;
+        && !summary.is_unfinished
+        && (request.unreferenced != Unreferenced::Reject
+            || finished.unreferenced.iter().all(|id| !workspace.root().join(id).exists()));
     if is_settled || reviewed.exit == Exit::Interrupted {
         finished.exit = reviewed.exit;
     }
@@ -215,6 +230,11 @@ impl Args {
                 first_time,
                 all,
             }),
+            unreferenced: match self.snapshots.unreferenced {
+                IfUnreferenced::Ignore => Unreferenced::Ignore,
+                IfUnreferenced::Warn => Unreferenced::Warn,
+                IfUnreferenced::Reject => Unreferenced::Reject,
+            },
             junit: self.junit,
             ..Request::new(scope, cargo, app.invocation.clone())
         })

@@ -1,6 +1,7 @@
 //! Chooses the rows of a diff that are shown. A prompt stands only for edits in those rows.
 
 use super::edits::{self, Edit, EditSet};
+use super::pieces::Side;
 use super::{Diff, Row};
 
 const CONTEXT: usize = 3;
@@ -75,6 +76,21 @@ pub fn parts<'a>(diff: &'a Diff<'a>, extent: Extent<'_>) -> Vec<Part<'a>> {
     let last = parts.len() - 1;
     let is_said = |(index, part): &(usize, Part<'_>)| !matches!(part, Part::Gap { changes: 0, .. } if *index == 0 || *index == last);
     parts.into_iter().enumerate().filter(is_said).map(|(_, part)| part).collect()
+}
+
+pub fn rows<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = &'a Row<'a>> {
+    parts.iter().flat_map(|part| if let Part::Rows(rows) = part { *rows } else { &[] })
+}
+
+/// The lines in the order of a unified diff: in each run of changes, the old ones and then the new.
+pub(super) fn unified<'a>(rows: &'a [Row<'a>]) -> impl Iterator<Item = (&'a Row<'a>, Side)> {
+    rows.chunk_by(|a, b| a.is_change() && b.is_change()).flat_map(|run| {
+        let sides: &[Side] =
+            if run[0].is_change() { &[Side::Old, Side::New] } else { &[Side::New] };
+        sides.iter().flat_map(move |&side| {
+            run.iter().filter(move |row| row.line(side).is_some()).map(move |row| (row, side))
+        })
+    })
 }
 
 /// The edits that [`Extent::Distinct`] is sure to show whole, whatever has been approved.

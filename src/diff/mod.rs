@@ -4,6 +4,7 @@ mod align;
 pub mod edits;
 pub mod excerpt;
 pub mod group;
+pub mod html;
 mod pieces;
 pub mod text;
 mod words;
@@ -65,7 +66,18 @@ impl<'a> Diff<'a> {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn line(&self, side: pieces::Side) -> Option<Line<'a>> {
+        if side == pieces::Side::Old { self.old } else { self.new }
+    }
+
+    /// The bytes of one side's line that differ.
+    fn marks(&self, side: pieces::Side) -> impl Iterator<Item = Range<usize>> {
+        self.spans.iter().map(move |span| {
+            if side == pieces::Side::Old { span.old.clone() } else { span.new.clone() }
+        })
+    }
+
     pub fn is_change(&self) -> bool {
         self.old.is_none() || self.new.is_none() || !self.spans.is_empty()
     }

@@ -27,13 +27,10 @@ const LONG_LINE: usize = 400;
 
 /// One side of a row, without its newline. Unless `is_full`, a long line keeps only its changes.
 pub fn of(row: &Row<'_>, side: Side, is_full: bool) -> Vec<Piece> {
-    let Some(line) = (if side == Side::Old { row.old } else { row.new }) else { return Vec::new() };
+    let Some(line) = row.line(side) else { return Vec::new() };
     let bytes = line.bytes;
     let body_end = bytes.len() - usize::from(bytes.ends_with(b"\n"));
-    let marks = row
-        .spans
-        .iter()
-        .map(|span| if side == Side::Old { span.old.clone() } else { span.new.clone() });
+
     let mut writer = Writer {
         bytes,
         pieces: Vec::new(),
@@ -49,7 +46,7 @@ pub fn of(row: &Row<'_>, side: Side, is_full: bool) -> Vec<Piece> {
     };
     let may_shorten = !is_full && bytes.len() > LONG_LINE && !row.spans.is_empty();
     let mut done = 0;
-    for mark in marks.map(Some).chain([None]) {
+    for mark in row.marks(side).map(Some).chain([None]) {
         let plain = done..mark.as_ref().map_or(body_end, |mark| mark.start.min(body_end)).max(done);
         if may_shorten && plain.len() > 2 * MARGIN {
             writer.push(plain.start..writer.char_start(plain.start + MARGIN), false);
@@ -135,13 +132,10 @@ fn is_look_alike(char: char, is_marked: bool) -> bool {
 pub fn notes<'a>(diff: &Diff<'_>, rows: impl Iterator<Item = &'a Row<'a>>) -> Vec<String> {
     let mut names = BTreeSet::new();
     for row in rows.filter(|row| row.is_change()) {
-        for (line, side) in [(row.old, Side::Old), (row.new, Side::New)] {
-            let Some(line) = line else { continue };
-            let marks = row
-                .spans
-                .iter()
-                .map(|span| if side == Side::Old { span.old.clone() } else { span.new.clone() });
-            for mark in marks.chain(row.spans.is_empty().then_some(0..line.bytes.len())) {
+        for side in [Side::Old, Side::New] {
+            let Some(line) = row.line(side) else { continue };
+
+            for mark in row.marks(side).chain(row.spans.is_empty().then_some(0..line.bytes.len())) {
                 let changed = &line.bytes[mark.start..mark.end.min(mark.start + MAX_LINE)];
                 let trailing = &line.bytes
                     [line.bytes.trim_ascii_end().len().clamp(mark.start, mark.end)..mark.end];

@@ -24,8 +24,7 @@ pub struct Canvas {
 
 pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, canvas: Canvas) -> String {
     let parts = excerpt::parts(diff, extent);
-    let rows =
-        || parts.iter().flat_map(|part| if let Part::Rows(rows) = part { *rows } else { &[] });
+    let rows = || excerpt::rows(&parts);
     let last_number = rows()
         .flat_map(|row| row.old.iter().chain(&row.new))
         .map(|line| line.number)
@@ -42,7 +41,9 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, canvas: Canvas) -> String {
             Part::Rows(rows) if canvas.is_side_by_side => {
                 rows.iter().for_each(|row| painter.side_by_side(row))
             }
-            Part::Rows(rows) => painter.unified(rows),
+            Part::Rows(rows) => {
+                excerpt::unified(rows).for_each(|(row, side)| painter.unified_line(row, side))
+            }
             Part::Gap { changes, are_repeats } => {
                 painter.faint(&format!("  ⋮{}", gap_text(changes, are_repeats)))
             }
@@ -102,24 +103,12 @@ struct ScreenLine {
 }
 
 fn number(row: &Row<'_>, side: Side) -> Option<usize> {
-    if side == Side::Old { row.old } else { row.new }.map(|line| line.number)
+    row.line(side).map(|line| line.number)
 }
 
 impl Painter {
     fn faint(&mut self, text: &str) {
         let _ = writeln!(self.out, "{}", self.canvas.style.paint(Ink::Faint, text));
-    }
-
-    fn unified(&mut self, rows: &[Row<'_>]) {
-        for run in rows.chunk_by(|a, b| a.is_change() && b.is_change()) {
-            let sides: &[Side] =
-                if run[0].is_change() { &[Side::Old, Side::New] } else { &[Side::New] };
-            for &side in sides {
-                run.iter()
-                    .filter(|row| number(row, side).is_some())
-                    .for_each(|row| self.unified_line(row, side));
-            }
-        }
     }
 
     fn unified_line(&mut self, row: &Row<'_>, side: Side) {

@@ -1,5 +1,6 @@
 //! Picks candidates by whole id, by selector, or by a part of the id.
 
+use std::fmt;
 use std::str::FromStr;
 
 use tintype_suite::runner::nearest;
@@ -26,6 +27,12 @@ impl FromStr for Query {
             return Err("a query cannot be empty; leave it out to select every candidate");
         }
         Ok(Query(text.to_owned()))
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
     }
 }
 

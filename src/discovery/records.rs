@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::{self, ErrorKind};
 
+use tintype::internal::fields;
 use tintype::internal::fingerprint::Fingerprint;
 use tintype::internal::record::Record;
 use tintype::internal::store::{self, Store};
@@ -55,13 +56,29 @@ impl Records {
     }
 }
 
-/// Drops the records of candidates that are gone or replaced, and the damaged lines.
+/// Drops what the state folder holds for candidates that are gone or replaced, and damaged records.
 pub fn compact(store: &Store) -> io::Result<()> {
-    if !store.records_path().exists() {
+    let (imports, copies) = (store.imports_path(), store.source_copies_dir());
+    if ![&store.records_path(), &imports, &store.parts_dir()].iter().any(|path| path.exists()) {
         return Ok(());
     }
     let lock = store.open_candidate_lock()?;
     lock.lock()?;
+    if store.part_paths()?.is_empty() {
+        [store.parts_dir(), copies]
+            .iter()
+            .filter(|dir| dir.exists())
+            .try_for_each(fs::remove_dir_all)?;
+    }
+    let is_pending =
+        |line: &str| fields::split(line).get(1).is_some_and(|id| store.candidate_path(id).exists());
+    if fs::read_to_string(&imports).is_ok_and(|lines| !lines.lines().any(is_pending)) {
+        fs::remove_file(imports)?;
+    }
+    compact_records(store)
+}
+
+fn compact_records(store: &Store) -> io::Result<()> {
     let records = Records::read(store)?;
     let mut kept = Vec::new();
     for (id, history) in &records.by_id {

@@ -33,6 +33,8 @@ pub enum Source {
 pub struct Scope {
     pub selectors: Vec<Selector>,
     pub all_targets: bool,
+    /// They have no file snapshots, so pruning need not run them.
+    pub skips_doctests: bool,
     /// Cargo's `--package` and `--exclude`.
     pub packages: Vec<String>,
     pub excluded: Vec<String>,
@@ -131,7 +133,10 @@ impl Scope {
                 nearest::hint(spec, names())
             ));
         }
-        all.retain(|suite| self.holds_package(&suite.package));
+        all.retain(|suite| {
+            self.holds_package(&suite.package)
+                && !(self.skips_doctests && matches!(suite.source, Source::Doctests(_)))
+        });
 
         let is_in_set = |suite: &Suite| {
             let is_insisted = self

@@ -13,6 +13,8 @@ use super::{manifest, settings};
 pub struct Listing {
     /// Paths from the root, with `/` between their parts.
     pub files: Vec<String>,
+    /// The same for symbolic links.
+    pub links: Vec<String>,
     /// What could not be looked at, and why.
     pub complaints: Vec<String>,
 }
@@ -44,6 +46,9 @@ fn visit(root: &Path, prefix: &str, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -
             Some(name) if kind.is_file() && is_wanted(name) => {
                 listing.files.push(format!("{prefix}{name}"))
             }
+            Some(name) if kind.is_symlink() && is_wanted(name) => {
+                listing.links.push(format!("{prefix}{name}"))
+            }
             None if is_wanted(&name.to_string_lossy()) => {
                 listing
                     .complaints
@@ -55,6 +60,7 @@ fn visit(root: &Path, prefix: &str, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -
     for below in folders.par_iter().map(|folder| visit(root, folder, is_wanted)).collect::<Vec<_>>()
     {
         listing.files.extend(below.files);
+        listing.links.extend(below.links);
         listing.complaints.extend(below.complaints);
     }
     listing

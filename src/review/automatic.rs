@@ -26,9 +26,9 @@ pub fn approve(
     ids: HashSet<String>,
     console: Console,
 ) -> Result<HashSet<String>> {
-    let inventory = Inventory::of(&workspace.store, ids.into_iter().collect())?;
+    let inventory = Inventory::of(&workspace.store, ids)?;
     let mut asked_for = HashSet::new();
-    for query in approval.queries.iter().filter(|_| !inventory.ids().is_empty()) {
+    for query in approval.queries.iter().filter(|_| inventory.ids().next().is_some()) {
         match inventory.matching(std::slice::from_ref(query)) {
             Ok(ids) => asked_for.extend(ids),
             // The run fails anyway, on the candidates that are left.

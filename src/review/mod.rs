@@ -4,9 +4,12 @@ pub mod apply;
 pub mod automatic;
 pub mod files;
 pub mod groups;
+pub mod import;
 mod journal;
+pub mod orphans;
 mod planning;
 pub mod present;
+pub mod report;
 pub mod session;
 pub mod undo;
 

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use tintype::internal::preview::common_prefix;
+use tintype::internal::record::Origin;
 use tintype::internal::store::Store;
 use tintype::internal::text::{count, one_line};
 use tintype_suite::runner::report::style::Ink;
@@ -19,6 +20,7 @@ use crate::tty::Console;
 
 const SAMPLES: usize = 4;
 const BYTES_SHOWN: usize = 16;
+const MAX_DESCRIPTION_LINES: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Presenter<'a> {
@@ -44,49 +46,25 @@ impl<'a> Presenter<'a> {
     }
 
     pub fn paths(&self, candidate: &Candidate) -> String {
-        let missing = if candidate.status == Status::New { " (none yet)" } else { "" };
-        let pending = self
-            .names_candidate
-            .then(|| self.field("pending", &self.store.show(&candidate.pending)));
-        self.field("approved", &format!("{}{missing}", candidate.id)) + &pending.unwrap_or_default()
+        let labels: &[&str] = if self.names_candidate {
+            &["approved", "pending", "about"]
+        } else {
+            &["approved", "about"]
+        };
+        let facts =
+            facts(self.store, candidate).into_iter().filter(|(label, _)| labels.contains(label));
+        facts.map(|(label, value)| self.field(label, &value)).collect()
     }
 
     /// Both paths, and who proposed the change.
     pub fn heading(&self, candidate: &Candidate) -> String {
-        let mut heading = self.paths(candidate);
-        heading += &match candidate.origin() {
-            Some(origin) => self.field(
-                "case",
-                &format!(
-                    "{}:{} {} at {}",
-                    origin.package, origin.suite, origin.case, origin.location
-                ),
-            ),
-            None => {
-                self.field("case", "unverified (no record says what this was compared against)")
-            }
-        };
-        if let Some(obstacle) = candidate.status.obstacle() {
-            let _ =
-                writeln!(heading, "  {}", self.canvas.style.paint(Ink::Bad, one_line(&obstacle)));
-        }
-        heading
+        facts(self.store, candidate).iter().map(|(label, value)| self.field(label, value)).collect()
     }
 
     pub fn diff(&self, candidate: &Candidate, extent: Extent<'_>) -> String {
-        let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
-        match &candidate.status {
-            Status::Damaged(_) => String::new(),
-            Status::Identical => "  The approved file already has these bytes.\n".to_owned(),
-            _ if old == new => "  The new snapshot is empty.\n".to_owned(),
-            _ if diff::is_binary(old) || diff::is_binary(new) => {
-                binary_summary(candidate).iter().map(|line| format!("  {line}\n")).collect()
-            }
-            // Every line of a new snapshot is news, however often it repeats.
-            Status::New if matches!(extent, Extent::Distinct(_)) => {
-                text::draw(&Diff::of(old, new), Extent::Capped, self.canvas)
-            }
-            _ => text::draw(&Diff::of(old, new), extent, self.canvas),
+        match body(candidate, extent) {
+            Body::Remarks(lines) => lines.iter().map(|line| format!("  {line}\n")).collect(),
+            Body::Lines(diff, extent) => text::draw(&diff, extent, self.canvas),
         }
     }
 
@@ -131,8 +109,62 @@ impl<'a> Presenter<'a> {
     }
 }
 
+/// What a reviewer needs to know besides the diff, each with its label.
+pub fn facts(store: &Store, candidate: &Candidate) -> Vec<(&'static str, String)> {
+    let missing = if candidate.old.is_none() && candidate.status.obstacle().is_none() {
+        " (none yet)"
+    } else {
+        ""
+    };
+    let mut facts = vec![
+        ("approved", format!("{}{missing}", candidate.id)),
+        ("pending", store.show(&candidate.pending)),
+    ];
+    if let Some(Origin { package, suite, case, location, description }) = &candidate.origin {
+        facts.push(("case", format!("{package}:{suite} {case} at {location}")));
+        facts.extend(
+            description.lines().take(MAX_DESCRIPTION_LINES).map(|line| ("about", line.to_owned())),
+        );
+    } else if !candidate.is_verified() {
+        facts.push((
+            "case",
+            "unverified (no record says what this was compared against)".to_owned(),
+        ));
+    }
+    if let Status::Moved { from } = &candidate.status {
+        facts.push(("moves", format!("{from}, which is equal and which no case owns")));
+    }
+    facts.extend(candidate.status.obstacle().map(|obstacle| ("problem", obstacle)));
+    facts
+}
+
+pub enum Body<'a> {
+    /// Sentences, where a diff would say nothing.
+    Remarks(Vec<String>),
+    Lines(Diff<'a>, Extent<'a>),
+}
+
+pub fn body<'a>(candidate: &'a Candidate, extent: Extent<'a>) -> Body<'a> {
+    let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
+    let remark = |text: &str| Body::Remarks(vec![text.to_owned()]);
+    match (&candidate.status, extent) {
+        (Status::Damaged(_), _) => Body::Remarks(Vec::new()),
+        _ if candidate.old.is_none() && new.is_empty() => remark("The new snapshot is empty."),
+        _ if old == new => remark("The approved value is the same already."),
+        _ if diff::is_binary(old) || diff::is_binary(new) => {
+            Body::Remarks(binary_summary(candidate))
+        }
+        (Status::Moved { .. }, Extent::Distinct(_)) => {
+            Body::Lines(Diff::of(old, new), Extent::Glance)
+        }
+        // Every line of a new snapshot is news, however often it repeats.
+        (Status::New, Extent::Distinct(_)) => Body::Lines(Diff::of(old, new), Extent::Capped),
+        _ => Body::Lines(Diff::of(old, new), extent),
+    }
+}
+
 /// The sizes, and the first bytes that differ.
-pub fn binary_summary(candidate: &Candidate) -> Vec<String> {
+fn binary_summary(candidate: &Candidate) -> Vec<String> {
     let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
     let offset = common_prefix(old, new);
     let hex = |bytes: &[u8]| match &bytes[offset..] {

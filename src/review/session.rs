@@ -10,6 +10,7 @@ use tintype_suite::runner::report::style::Ink;
 
 use super::apply::{Applier, Mark, Verdict};
 use super::groups::Analysis;
+use super::orphans;
 use super::present::Presenter;
 use crate::diff::edits::EditSet;
 use crate::diff::excerpt::Extent;
@@ -53,10 +54,11 @@ struct Session<'a> {
 
 pub fn review(
     workspace: &Workspace,
-    candidates: &[Candidate],
+    mut candidates: Vec<Candidate>,
     is_grouped: bool,
     console: Console,
 ) -> Result<Reviewed> {
+    orphans::find_moves(workspace, &mut candidates);
     let mut progress = Progress::default();
     for (index, candidate) in candidates.iter().enumerate() {
         match candidate.status.obstacle() {
@@ -71,7 +73,7 @@ pub fn review(
     let mut session = Session {
         workspace,
         console,
-        analysis: Analysis::of(candidates),
+        analysis: Analysis::of(&candidates),
         presenter: Presenter::new(workspace, console),
         applier: Applier::new(workspace, None, console),
         progress,

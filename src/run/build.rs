@@ -26,6 +26,7 @@ pub struct Built {
     /// By package id: each program's name and path.
     pub programs: HashMap<String, Vec<(String, PathBuf)>>,
     pub scripts: Vec<BuildScript>,
+    pub has_insta: bool,
 }
 
 #[derive(Deserialize)]
@@ -75,6 +76,9 @@ impl Built {
                 } else if target.kind() == Kind::Bin {
                     self.programs.entry(package_id).or_default().push((target.name, path));
                 }
+            }
+            Ok(Message::CompilerArtifact { target, .. }) => {
+                self.has_insta |= target.name == "insta"
             }
             Ok(Message::BuildScriptExecuted(script)) => self.scripts.push(script),
             _ => {}

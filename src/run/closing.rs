@@ -7,10 +7,11 @@ use tintype::internal::text::{count, shell_word};
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::report::style::Ink;
 use tintype_suite::runner::report::{self, Closing, Format, Summary};
+use tintype_suite::runner::result::Message;
 use tintype_suite::runner::selection::Ignored;
 
 use super::plan::Plan;
-use super::request::Request;
+use super::request::{Request, Unreferenced};
 use crate::diff::excerpt::Extent;
 use crate::discovery::candidates::Inventory;
 use crate::discovery::workspace::Workspace;
@@ -32,8 +33,24 @@ pub struct Closer<'a> {
 }
 
 impl Closer<'_> {
-    pub fn close(&self, summary: &Summary) -> Closing {
+    pub fn close(&self, summary: &Summary, unreferenced: &[String]) -> Closing {
         let mut closing = summary.closing();
+        if !unreferenced.is_empty() && self.request.unreferenced != Unreferenced::Collect {
+            closing.unreferenced = unreferenced.to_vec();
+            let words = self
+                .request
+                .cargo
+                .words(&self.request.scope)
+                .into_iter()
+                .map(|word| format!(" {}", shell_word(&word)));
+            closing.commands.push((
+                "Prune",
+                format!("{} snapshots prune{}", self.request.invocation, words.collect::<String>()),
+            ));
+            if self.request.unreferenced == Unreferenced::Reject && closing.exit == Exit::Done {
+                closing.exit = Exit::Failed;
+            }
+        }
         if closing.exit == Exit::Done && self.nothing_ran(summary).is_some() {
             closing.exit = Exit::NoMatch;
         }
@@ -63,7 +80,7 @@ impl Closer<'_> {
     /// A run that a typo has emptied, or that had nothing to run, must not look green.
     pub fn nothing_ran(&self, summary: &Summary) -> Option<Problem> {
         let selection = &self.request.args.selection;
-        if self.request.only_failed {
+        if self.request.only_failed || self.request.unreferenced == Unreferenced::Collect {
             return None;
         }
         // Another partition may hold the doctests that a term names.
@@ -81,7 +98,7 @@ impl Closer<'_> {
     }
 
     fn draw_mismatches(&self, summary: &Summary) -> anyhow::Result<String> {
-        let ids = summary.mismatches().map(|(_, _, mismatch)| mismatch.id.clone()).collect();
+        let ids = summary.mismatches().map(|(_, _, mismatch)| mismatch.id.clone());
         let candidates = Inventory::of(self.store, ids)?.read();
         let analysis = Analysis::of(&candidates);
         let groups = analysis.groups();
@@ -101,7 +118,7 @@ impl Closer<'_> {
                 continue;
             };
             let mut case = case.clone();
-            case.messages = vec![tintype_suite::runner::result::Message {
+            case.messages = vec![Message {
                 text: mismatch.headline().to_owned(),
                 location: Some(mismatch.location.clone()),
             }];

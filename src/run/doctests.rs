@@ -133,6 +133,7 @@ impl Doctests<'_> {
         let selection = &run.args.selection;
         let mut cargo =
             self.flags.command(&["test", "--doc", "--no-fail-fast", "--color=never"], self.scope);
+        cargo.envs(self.jobs[0].insta_variables(false));
         cargo.args(["--config=term.quiet=false", "--"]).args(args);
         cargo.args(match selection.ignored {
             Ignored::Skip => None,

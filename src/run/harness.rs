@@ -24,6 +24,7 @@ pub fn run(job: &Job<'_>, launcher: &Launcher<'_>, slots: Slots<'_>) -> io::Resu
         report: run.report,
         budget: run.budget,
         concurrency,
+        inspect: &|case| job.inspect(case),
     };
     let mut worker = pool.spawn()?;
     let result = match worker.list(job.policies.of(None).timeout)? {

@@ -1,17 +1,19 @@
 //! What every way of running a suite is given.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::Path;
 
 use tintype_suite::runner::args::SuiteArgs;
 use tintype_suite::runner::budget::Budget;
 use tintype_suite::runner::policy::Policies;
 use tintype_suite::runner::report::Report;
-use tintype_suite::runner::result::SuiteResult;
+use tintype_suite::runner::result::{CaseResult, SuiteResult};
 
 use super::launcher::Launcher;
 use crate::discovery::settings::Settings;
 use crate::discovery::suites::Suite;
+use crate::insta::running::InstaRun;
 
 /// What all the suites of a run share.
 pub struct Run<'a> {
@@ -20,6 +22,8 @@ pub struct Run<'a> {
     pub budget: &'a Budget,
     /// For files that last no longer than the run.
     pub scratch: &'a Path,
+    /// If the build has insta in it.
+    pub insta: Option<&'a InstaRun<'a>>,
 }
 
 pub struct Job<'a> {
@@ -71,6 +75,15 @@ impl<'a> Job<'a> {
             .selection
             .partition
             .is_none_or(|partition| partition.holds(&self.suite.id, ""))
+    }
+
+    /// Adds the mismatches that only a case's output tells of.
+    pub fn inspect(&self, case: &mut CaseResult) {
+        self.run.insta.inspect(|insta| insta.inspect(self.suite, case));
+    }
+
+    pub fn insta_variables(&self, is_inspected: bool) -> Vec<(&'static str, OsString)> {
+        self.run.insta.map(|insta| insta.variables(is_inspected)).unwrap_or_default()
     }
 
     /// How many of this suite's cases may run at once.

@@ -15,6 +15,7 @@ mod libtest;
 mod lines;
 pub mod lock;
 mod opaque;
+mod ownership;
 mod plan;
 mod recall;
 pub mod request;
@@ -33,16 +34,17 @@ use tintype::internal::store::Store;
 use tintype_suite::runner::budget::Budget;
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::interrupt;
-use tintype_suite::runner::report::{self, Format, Report, StoredCandidates, Summary};
+use tintype_suite::runner::report::{self, Candidates, Format, Report, Summary};
 
 use self::history::History;
 use self::job::Run;
 use self::lock::WorkspaceLock;
 use self::plan::Plan;
-use self::request::Request;
+use self::request::{Request, Unreferenced};
 use crate::discovery::records;
 use crate::discovery::workspace::Workspace;
-use crate::review::automatic;
+use crate::insta::running::InstaRun;
+use crate::review::{automatic, orphans};
 use crate::tty::Console;
 
 pub struct Finished {
@@ -50,6 +52,7 @@ pub struct Finished {
     pub exit: Exit,
     /// The ids of the candidates that it approved.
     pub approved: HashSet<String>,
+    pub unreferenced: Vec<String>,
 }
 
 pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Result<Finished> {
@@ -70,9 +73,34 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         report.hold();
     }
     let budget = Budget::new(request.jobs());
-    let run =
-        Run { args: &request.args, report: &report, budget: &budget, scratch: scratch.path() };
+    let insta = plan
+        .uses_insta()
+        .then(|| {
+            InstaRun::new(
+                &store,
+                &plan.metadata.workspace_root,
+                request.keeps_candidates,
+                scratch.path(),
+            )
+        })
+        .transpose()?;
+    let run = Run {
+        args: &request.args,
+        report: &report,
+        budget: &budget,
+        scratch: scratch.path(),
+        insta: insta.as_ref(),
+    };
     let costs = plan.execute(&run, &store)?;
+    if let Some(unclaimed) = insta
+        .as_ref()
+        .map(InstaRun::finish)
+        .transpose()
+        .context("cannot gather insta's pending files")?
+        .flatten()
+    {
+        report.cases(&"insta".into(), [unclaimed]);
+    }
 
     let mut approved = HashSet::new();
     if let Some(approval) = &request.approval {
@@ -83,9 +111,17 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         outcome?;
     }
     let closer = closing::Closer { workspace, request, plan: &plan, store: &store, console };
-    let (summary, closing) =
-        report.finish(|summary| closer.close(summary)).context("cannot write the report")?;
+    let mut unreferenced = Vec::new();
+    let close = |summary: &Summary| {
+        if request.unreferenced != Unreferenced::Ignore {
+            unreferenced = ownership::unreferenced(workspace, &plan, summary);
+        }
+        closer.close(summary, &unreferenced)
+    };
+    let (summary, closing) = report.finish(close).context("cannot write the report")?;
 
+    orphans::remember(workspace, &unreferenced, &summary)
+        .context("cannot save the results of this run")?;
     let mut updated = history.clone();
     costs.iter().for_each(|(suite, seconds)| updated.note_cost(suite, *seconds));
     updated.note_verdicts(&summary, |suite| plan.ran_whole(&summary, suite));
@@ -95,7 +131,7 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
     records::compact(&store).context("cannot tidy the candidates' records")?;
     match closer.nothing_ran(&summary) {
         Some(problem) if closing.exit == Exit::NoMatch => Err(problem.into()),
-        _ => Ok(Finished { summary, exit: closing.exit, approved }),
+        _ => Ok(Finished { summary, exit: closing.exit, approved, unreferenced }),
     }
 }
 
@@ -112,7 +148,13 @@ pub fn list_cases(
     let (scratch, budget) = (fresh_scratch(&workspace.state_dir())?, Budget::new(request.jobs()));
     let report = open_report(request, &workspace.store, console)?;
     plan.list(
-        &Run { args: &request.args, report: &report, budget: &budget, scratch: scratch.path() },
+        &Run {
+            args: &request.args,
+            report: &report,
+            budget: &budget,
+            scratch: scratch.path(),
+            insta: None,
+        },
         &workspace.store,
     )
 }
@@ -146,7 +188,7 @@ fn open_report(request: &Request, store: &Store, console: Console) -> Result<Rep
         shows_progress: console.shows_progress() && !request.args.nocapture,
         fails_fast: request.args.fail_fast,
         seed: request.args.seed.filter(|_| request.args.shuffle),
-        candidates: Arc::new(StoredCandidates {
+        candidates: Arc::new(Candidates {
             store: store.clone(),
             are_kept: request.keeps_candidates,
         }),

@@ -36,7 +36,8 @@ pub fn run(job: &Job<'_>, command: &dyn Fn(&Log) -> Command) -> io::Result<Suite
 
 fn attempt(job: &Job<'_>, command: &dyn Fn(&Log) -> Command) -> io::Result<CaseResult> {
     let (log, started, mut times_named) = (Log::in_dir(job.run.scratch), Instant::now(), 0);
-    let command = command(&log);
+    let mut command = command(&log);
+    command.envs(job.insta_variables(false));
     let program = command.get_program().to_string_lossy().into_owned();
     let process = Process::spawn(command, Mode::Merged)
         .map_err(|error| io::Error::other(format!("cannot start {program}: {error}")))?;

@@ -25,7 +25,7 @@ use super::request::Request;
 use super::schedule::{self, Task, Way};
 use super::toolchain::Toolchain;
 use crate::discovery::packages::Metadata;
-use crate::discovery::suites::{Source, Suite, Suites};
+use crate::discovery::suites::{Scope, Source, Suite, Suites};
 use crate::discovery::workspace::Workspace;
 use crate::problem::Problem;
 use crate::tty::Console;
@@ -168,7 +168,12 @@ impl<'a> Plan<'a> {
                         skipped.push(SuiteResult::skipped(&job.suite.id, reason));
                         continue;
                     };
-                    let launcher = Launcher::new(&surroundings, package, target, binary)?;
+                    let mut launcher = Launcher::new(&surroundings, package, target, binary)?;
+                    launcher.variables.extend(
+                        job.insta_variables(true)
+                            .into_iter()
+                            .map(|(name, value)| (name.into(), value)),
+                    );
                     match manifests.uses_libtest(package, target) {
                         true => Way::Libtest(launcher),
                         false if kind::links_harness(binary)? => Way::Harness(launcher),
@@ -203,6 +208,30 @@ impl<'a> Plan<'a> {
             .of(&suite.id)
             .filter(|entry| self.request.only_failed && !entry.has_failed_whole)?;
         Some(&entry.failed_cases)
+    }
+
+    /// A run of doctests alone has built nothing to tell by.
+    pub fn uses_insta(&self) -> bool {
+        self.built.has_insta
+            || self
+                .metadata
+                .packages
+                .iter()
+                .flat_map(|package| &package.dependencies)
+                .any(|it| it.name == "insta")
+    }
+
+    pub fn has_target_runner(&self) -> bool {
+        self.toolchain.runner.is_some()
+    }
+
+    pub fn is_unfiltered(&self) -> bool {
+        self.request.args.selection.is_everything() && !self.request.only_failed
+    }
+
+    pub fn covers_workspace(&self) -> bool {
+        let Scope { selectors, packages, excluded, .. } = &self.request.scope;
+        selectors.is_empty() && packages.is_empty() && excluded.is_empty()
     }
 
     /// Every case that the suite has was given a verdict.

@@ -20,9 +20,21 @@ pub struct Request {
     pub only_failed: bool,
     pub keeps_candidates: bool,
     pub approval: Option<Approval>,
+    pub unreferenced: Unreferenced,
     pub junit: Option<PathBuf>,
     /// `tintype` and the global flags that a suggested command needs to mean the same.
     pub invocation: String,
+}
+
+/// What to do about snapshots that no case owns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unreferenced {
+    Ignore,
+    Warn,
+    /// Fail the run.
+    Reject,
+    /// Leave them out of the report, for the caller to deal with.
+    Collect,
 }
 
 impl Request {
@@ -36,6 +48,7 @@ impl Request {
             only_failed: false,
             keeps_candidates: true,
             approval: None,
+            unreferenced: Unreferenced::Warn,
             junit: None,
             invocation,
         }

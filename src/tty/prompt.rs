@@ -83,6 +83,12 @@ impl Prompt {
     }
 }
 
+/// Anything but yes is no.
+pub fn confirm(console: Console, question: &str) -> Result<bool> {
+    Ok(read_reply(console, &format!("{question} [y/N]"), false)?
+        .is_some_and(|reply| reply == "y" || reply == "yes"))
+}
+
 /// In lower case; `None` at the end of input.
 fn read_reply(console: Console, question: &str, is_single_key: bool) -> Result<Option<String>> {
     let is_terminal = io::stdin().is_terminal();

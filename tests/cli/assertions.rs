@@ -150,7 +150,7 @@ fn a_leaked_or_shared_context_cannot_hide_a_mismatch() {
             .exits(101)
             .says("missing approved snapshot");
     }
-    project.run("cargo nextest run --no-fail-fast").exits(100).says("3 failed");
+    project.with_nextest("", |ran| ran.exits(100).says("3 failed"));
 }
 
 #[test]

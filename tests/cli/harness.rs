@@ -31,10 +31,7 @@ fn each_kind_of_case_gets_the_same_verdict_under_every_runner() {
         project.run("cargo test --test a_tests -- --format json").exits(1).verdicts(),
         expected
     );
-    project
-        .run("cargo nextest run --no-fail-fast")
-        .exits(100)
-        .says("2 passed, 7 failed, 1 skipped");
+    project.with_nextest("", |ran| ran.exits(100).says("2 passed, 7 failed, 1 skipped"));
     assert_eq!(
         project.run("tintype test --format json -- --ignored").exits(0).verdicts(),
         "skipped:passed"
@@ -113,7 +110,7 @@ fn cases_really_run_at_once_and_serial_ones_alone() {
         project.run(&format!("{runner} --concurrency 6")).exits(0).says("108 passed");
         (0..6).for_each(|index| project.remove(&format!("here{index}")));
     }
-    project.run("cargo nextest run -j2 serial").exits(0).says("2 passed");
+    project.with_nextest("-j2 serial", |ran| ran.exits(0).says("2 passed"));
 }
 
 #[test]
@@ -171,6 +168,7 @@ fn a_missing_harness_false_is_an_error_with_the_lines_to_add() {
 }
 
 #[test]
+#[ignore = "needs cargo-nextest; .ci/run installs it"]
 fn the_example_passes_from_a_nextest_archive_in_a_moved_checkout() {
     let project = Project::package_with(
         "calc",

@@ -1,6 +1,6 @@
 //! Which file each case gets.
 
-use crate::common::Project;
+use crate::common::{Project, Ran};
 
 #[test]
 fn every_runner_gives_every_case_the_same_file_of_its_own() {
@@ -19,18 +19,20 @@ fn every_runner_gives_every_case_the_same_file_of_its_own() {
     let expected =
         ["@bin-paths/foo", "@lib/foo", "my_tests/foo", "my_tests/inner/foo", "my_tests/test_foo"]
             .map(|case| format!(".tintype/snapshots/paths/{case}.expected.new"));
+    let check = |ran: Ran| {
+        assert_eq!(project.files_ending(".new"), expected, "{ran}");
+        project.run("tintype snapshots reject").exits(0)
+    };
     for runner in [
         "tintype test --all-targets",
         "tintype -C paths/src test --all-targets --isolate",
         "cargo test --no-fail-fast -- --test-threads 1",
         "cargo test --no-fail-fast -- --test-threads 8",
         "cargo test --no-fail-fast foo",
-        "cargo nextest run --no-fail-fast",
     ] {
-        let ran = project.run(runner);
-        assert_eq!(project.files_ending(".new"), expected, "{runner}\n{ran}");
-        project.run("tintype snapshots reject").exits(0);
+        check(project.run(runner));
     }
+    project.with_nextest("", check);
 }
 
 #[test]

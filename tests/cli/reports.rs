@@ -42,10 +42,7 @@ fn no_format_lets_control_codes_through_and_each_names_the_candidate() {
             .read("reports/junit.xml")
             .contains(r#"tests="4" failures="2" errors="0" skipped="1""#)
     );
-    project
-        .run("cargo nextest run --no-fail-fast")
-        .exits(100)
-        .says("1 passed, 2 failed, 1 skipped");
+    project.with_nextest("", |ran| ran.exits(100).says("1 passed, 2 failed, 1 skipped"));
 }
 
 #[test]

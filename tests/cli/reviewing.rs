@@ -77,3 +77,96 @@ fn a_run_can_start_while_a_prompt_is_open() {
     assert_eq!(terminal.exit_code(), 130);
     assert_eq!(project.read("golden.txt"), "old\n");
 }
+
+fn three_alike() -> Project {
+    let project = Project::bare();
+    for name in ["a", "b", "c"] {
+        project.change(name, format!("{name}\nsize: old\n"), format!("{name}\nsize: new\n"));
+    }
+    project
+}
+
+#[test]
+fn a_group_can_be_undone_and_split() {
+    let project = three_alike();
+    let before = project.tree();
+    let mut terminal =
+        Terminal::open(project.change("z", "1", "2").command("tintype snapshots review"), 80);
+    terminal
+        .wait_for("all 3")
+        .send("u\r")
+        .wait_for("no earlier answer")
+        .send("a\r")
+        .wait_for("[2/2]");
+    assert_eq!(project.files_ending(".new"), ["z.expected.new"]);
+    terminal.send("u\r").wait_for("Took back");
+    assert!(before.iter().all(|(path, bytes)| project.tree()[path] == *bytes));
+    terminal
+        .send("s\ra\rr\ri\rq\r")
+        .wait_for("1 snapshot approved, 1 rejected, 1 ignored, 1 not reviewed");
+    assert_eq!(project.files_ending(".new"), ["c.expected.new", "z.expected.new"]);
+    assert_eq!(
+        [project.read("a.expected"), project.read("b.expected")],
+        ["a\nsize: new\n", "b\nsize: old\n"]
+    );
+}
+
+#[test]
+fn wide_characters_and_long_lines_fit_both_views_at_both_widths() {
+    let project = Project::bare();
+    let text = |word: &str| {
+        format!(
+            "名前: 「{word}」 😀\n{}{word} {}\nend\n",
+            "長い行 ".repeat(25),
+            "padding ".repeat(4000)
+        )
+    };
+    project.change("a", text("古い"), text("新しい")).change("b", text("古い"), text("新しい"));
+    for columns in [80, 200] {
+        let mut terminal = Terminal::open(project.command("tintype snapshots review"), columns);
+        terminal
+            .wait_for("[1/1]")
+            .send("v\r")
+            .wait_for("│ end  ")
+            .send("q\r")
+            .wait_for("not reviewed");
+        let screen = terminal.screen();
+        assert!((0..100).all(|row| !screen.row_wrapped(row)), "{}", terminal.text());
+        insta::assert_snapshot!(format!("both_views_at_{columns}_columns"), terminal.text());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_pager_and_the_diff_tool_get_the_whole_change() {
+    let project = Project::bare();
+    let text = |word: &str| (0..600).map(|line| format!("{word} {line}\n")).collect::<String>();
+    project.change("a", text("old"), text("new"));
+    project.write(
+        "tintype.toml",
+        "[review]\ndifftool = ['sh', '-c', 'cat \"$0\" \"$1\" > compared']\n",
+    );
+    let mut command = project.command("tintype snapshots review");
+    command.env("PAGER", "sh -c 'cat > paged'");
+    let mut terminal = Terminal::open(command, 80);
+    terminal
+        .wait_for("[1/1]")
+        .send("f\rd\r?\r")
+        .wait_for("open the external diff tool")
+        .send("q\r");
+    assert_eq!(terminal.exit_code(), 0);
+    assert!(project.read("paged").contains(" 599") && !terminal.text().contains(" 599"));
+    assert_eq!(project.read("compared"), text("old") + &text("new"));
+}
+
+#[cfg(unix)]
+#[test]
+fn single_keys_need_no_enter_and_ctrl_c_restores_the_terminal() {
+    let project = four_changes();
+    project.write("tintype.toml", "[review]\nsingle-key = true\n");
+    let script = "sh -c 'tintype snapshots review; echo exit $?; stty -a | grep -o -- \".icanon\"'";
+    let mut terminal = Terminal::open(project.command(script), 80);
+    terminal.wait_for("[1/4]").send("a").wait_for("[2/4]").send("r").wait_for("[3/4]").send("\x03");
+    terminal.wait_for("exit 130\n icanon");
+    assert_eq!(project.files_ending(".new"), ["c.expected.new", "d.expected.new"]);
+}

@@ -4,9 +4,9 @@
 
 use std::fmt::Debug;
 
-use crate::Context;
 use crate::internal::preview;
 use crate::verify::{self, Rendered};
+use crate::{Context, Inline};
 
 impl Context {
     /// Asserts that the snapshot holds exactly this text.
@@ -46,7 +46,7 @@ impl Context {
 
     /// Short for `inline(expected).assert_text(actual)`.
     #[track_caller]
-    pub fn assert_inline_text(&self, actual: impl AsRef<str>, expected: impl AsRef<str>) {
+    pub fn assert_inline_text(&self, actual: impl AsRef<str>, expected: impl Into<Inline>) {
         self.inline(expected).assert_text(actual);
     }
 }
@@ -65,10 +65,10 @@ fn fail_unequal(actual: &dyn Debug, expected: &dyn Debug) -> ! {
 mod json {
     use serde_core::Serialize;
 
-    use crate::Context;
     use crate::context::Place;
     use crate::value::{self, Value, json};
     use crate::verify::{self, Rendered};
+    use crate::{Context, Inline};
 
     impl Context {
         /// Asserts on the value as JSON: two-space indentation, sorted keys and a final newline.
@@ -91,7 +91,7 @@ mod json {
         pub fn assert_inline_json<T: Serialize + ?Sized>(
             &self,
             actual: &T,
-            expected: impl AsRef<str>,
+            expected: impl Into<Inline>,
         ) {
             self.inline(expected).assert_json(actual);
         }
@@ -100,7 +100,8 @@ mod json {
         fn assert_json_value(&self, actual: Result<Value, String>) {
             let text = actual.map(|value| json::pretty(&value) + "\n");
             let rendered = text.as_deref().map(Rendered::Document).map_err(String::clone);
-            let Place::Literal(expected) = &self.options().place else {
+            let Place::Inline(Inline { value: expected, source: None }) = &self.options().place
+            else {
                 return verify::verify(self, rendered);
             };
             match json::parse(expected) {

@@ -20,6 +20,16 @@ pub fn claim(id: &str, case: &str) -> Result<(), String> {
     }
 }
 
+/// Whether this is the case's first `expect!`.
+pub fn is_first_inline(case: &str) -> bool {
+    // No id is empty before its `#`.
+    OWNERS
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .insert(format!("#{case}"), String::new())
+        .is_none()
+}
+
 /// For the harness, which retries cases and finds collisions between them itself.
 pub fn forget_all() {
     OWNERS.lock().unwrap_or_else(PoisonError::into_inner).clear();

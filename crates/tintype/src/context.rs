@@ -6,6 +6,7 @@ use std::{env, fmt};
 
 use crate::case::{Case, Home, Site};
 use crate::forever;
+use crate::inline::Inline;
 
 /// A test's identity, and the way to assert on its snapshots. Get one from [`context!`](crate::context!).
 ///
@@ -31,9 +32,10 @@ pub struct Context {
 #[derive(Clone)]
 pub(crate) struct Options {
     pub place: Place,
+    pub description: String,
 }
 
-static DEFAULTS: Options = Options { place: Place::CaseFile };
+static DEFAULTS: Options = Options { place: Place::CaseFile, description: String::new() };
 
 /// Where the expected value is kept.
 #[derive(Clone)]
@@ -41,7 +43,7 @@ pub(crate) enum Place {
     CaseFile,
     Named(String),
     At(PathBuf),
-    Literal(String),
+    Inline(Inline),
 }
 
 impl Context {
@@ -98,11 +100,19 @@ impl Context {
 
     /// Compares with `expected` in place of a file. The final newline that a format adds is left out.
     ///
+    /// With a plain string, a mismatch fails with a diff and writes nothing. With
+    /// [`expect!`](crate::expect!) it becomes a candidate.
+    ///
     /// ```
     /// tintype::context!().inline("Some(\n    1,\n)").assert_debug(&Some(1));
     /// ```
-    pub fn inline(&self, expected: impl AsRef<str>) -> Context {
-        self.changed(|options| options.place = Place::Literal(expected.as_ref().to_owned()))
+    pub fn inline(&self, expected: impl Into<Inline>) -> Context {
+        self.changed(|options| options.place = Place::Inline(expected.into()))
+    }
+
+    /// Adds a line for the reviewer, such as the input. It is not stored in the snapshot.
+    pub fn describe(&self, text: impl AsRef<str>) -> Context {
+        self.changed(|options| options.description = text.as_ref().to_owned())
     }
 
     /// The name of the package that the test belongs to.

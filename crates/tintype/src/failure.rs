@@ -18,6 +18,7 @@ pub fn report(context: &Context, finding: Finding) {
         return collect(finding);
     }
     if let Some(run) = Run::current()
+        && (run.is_direct || !finding.is_failure())
         && run.log(context.case_name().unwrap_or_default(), &finding).is_ok()
     {
         return;

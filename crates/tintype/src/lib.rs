@@ -18,6 +18,7 @@ mod claims;
 mod context;
 mod failure;
 mod forever;
+mod inline;
 #[doc(hidden)]
 pub mod internal;
 #[cfg(feature = "json")]
@@ -25,6 +26,7 @@ mod value;
 mod verify;
 
 pub use context::Context;
+pub use inline::{Expect, Inline};
 
 /// The [`Context`] of the running test.
 ///
@@ -46,5 +48,30 @@ macro_rules! context {
             option_env!("CARGO_TARGET_TMPDIR"),
             cfg!(test),
         )
+    };
+}
+
+/// An inline expected value that goes through review: approving a mismatch rewrites the literal, and no
+/// other byte. Start with an empty `expect!()`.
+///
+/// A value of several lines is an indented block. The line breaks next to the two quotes, and the
+/// closing quote's indentation on every line, are not part of it.
+///
+/// ```
+/// use tintype::{context, expect};
+///
+/// context!().inline(expect!("
+///     Some(
+///         1,
+///     )
+///     ")).assert_debug(&Some(1));
+/// ```
+#[macro_export]
+macro_rules! expect {
+    () => {
+        $crate::Expect::__new("", file!(), line!(), column!())
+    };
+    ($literal:literal $(,)?) => {
+        $crate::Expect::__new($literal, file!(), line!(), column!())
     };
 }

@@ -8,7 +8,7 @@ use crate::internal::fingerprint::Fingerprint;
 use crate::internal::record::{Origin, Record};
 use crate::internal::store::{self, MAX_SNAPSHOT_BYTES};
 use crate::internal::{preview, slug};
-use crate::{claims, failure};
+use crate::{claims, failure, inline};
 
 #[derive(Clone, Copy)]
 pub enum Rendered<'a> {
@@ -21,9 +21,12 @@ pub enum Rendered<'a> {
 pub fn verify(context: &Context, rendered: Result<Rendered<'_>, String>) {
     let caller = Location::caller();
     let outcome = rendered.and_then(|rendered| match (&context.options().place, rendered) {
-        (Place::Literal(expected), Rendered::Text(actual)) => compare_literal(expected, actual),
-        (Place::Literal(expected), Rendered::Document(actual)) => {
-            compare_literal(expected, actual.strip_suffix('\n').unwrap_or(actual))
+        (Place::Inline(expected), Rendered::Text(actual)) => {
+            inline::compare(context, expected, actual, expected.value == actual, caller)
+        }
+        (Place::Inline(expected), Rendered::Document(actual)) => {
+            let actual = actual.strip_suffix('\n').unwrap_or(actual);
+            inline::compare(context, expected, actual, expected.value == actual, caller)
         }
         (_, Rendered::Text(actual) | Rendered::Document(actual)) => {
             compare_file(context, actual.as_bytes(), caller)
@@ -32,13 +35,6 @@ pub fn verify(context: &Context, rendered: Result<Rendered<'_>, String>) {
     if let Err(message) = outcome {
         failure::report(context, Finding::Error { location: line_of(caller), message });
     }
-}
-
-fn compare_literal(expected: &str, actual: &str) -> Result<(), String> {
-    if expected == actual {
-        return Ok(());
-    }
-    Err(format!("inline value mismatch\n{}", preview::diff(expected.as_bytes(), actual.as_bytes())))
 }
 
 fn compare_file(context: &Context, actual: &[u8], caller: &Location<'_>) -> Result<(), String> {
@@ -63,12 +59,7 @@ fn compare_file(context: &Context, actual: &[u8], caller: &Location<'_>) -> Resu
         id,
         base: approved.as_deref().map(Fingerprint::of),
         candidate: Fingerprint::of(actual),
-        origin: Origin {
-            package: context.package().to_owned(),
-            suite: home.suite.clone(),
-            case: case.to_owned(),
-            location: line_of(caller),
-        },
+        origin: origin(context, case, caller),
     };
     home.store.propose(&record, actual).map_err(|error| {
         format!(
@@ -79,7 +70,8 @@ fn compare_file(context: &Context, actual: &[u8], caller: &Location<'_>) -> Resu
         )
     })?;
     let Record { id, base, origin, .. } = record;
-    let mismatch = Mismatch { id, location: origin.location, is_first: base.is_none() };
+    let mismatch =
+        Mismatch { id, location: origin.location, is_first: base.is_none(), pending: None };
     failure::report(context, Finding::Mismatch(mismatch));
     Ok(())
 }
@@ -89,12 +81,22 @@ fn snapshot_id(context: &Context, case: &str) -> Result<String, String> {
     let name = match &context.options().place {
         Place::At(path) => return home.store.id_of(&home.package_dir.join(path)),
         Place::Named(name) => Some(name.as_str()),
-        Place::CaseFile | Place::Literal(_) => None,
+        Place::CaseFile | Place::Inline(_) => None,
     };
     Ok(match &context.case().snapshot {
         Some(unnamed) => slug::beside(unnamed, name),
         None => slug::in_store(&home.suite_folder, case, name),
     })
+}
+
+pub fn origin(context: &Context, case: &str, caller: &Location<'_>) -> Origin {
+    Origin {
+        package: context.package().to_owned(),
+        suite: context.suite().to_owned(),
+        case: case.to_owned(),
+        location: line_of(caller),
+        description: context.options().description.clone(),
+    }
 }
 
 fn line_of(caller: &Location<'_>) -> String {

@@ -9,7 +9,7 @@ use super::{App, Queries};
 use crate::discovery::candidates::Candidate;
 use crate::problem::Problem;
 use crate::review;
-use crate::review::apply::{Applier, Outcome, Skipped, Verdict};
+use crate::review::apply::{Applier, Outcome, Verdict};
 use crate::review::groups::Analysis;
 use crate::run::lock::{IfLocked, WorkspaceLock};
 
@@ -114,7 +114,7 @@ fn foresee(candidates: &[&Candidate], verdict: Verdict) -> Outcome {
     let mut outcome = Outcome::default();
     for candidate in candidates {
         match candidate.status.obstacle().filter(|_| verdict == Verdict::Approve) {
-            Some(reason) => outcome.skipped.push(Skipped { id: candidate.id.clone(), reason }),
+            Some(reason) => outcome.skipped.push(candidate.skipped(reason)),
             None => outcome.done.push(candidate.id.clone()),
         }
     }

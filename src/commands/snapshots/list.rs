@@ -82,7 +82,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 }
 
 fn describe(candidate: &Candidate, store: &Store) -> serde_json::Value {
-    let origin = candidate.origin();
+    let origin = candidate.origin.as_ref();
     json!({
         "id": candidate.id,
         "path": candidate.path,

@@ -2,7 +2,10 @@
 
 mod decide;
 mod diff;
+mod import;
 mod list;
+mod prune;
+mod report;
 mod review;
 mod undo;
 
@@ -33,6 +36,9 @@ enum Command {
     List(list::Args),
     Diff(diff::Args),
     Undo(undo::Args),
+    Prune(Box<prune::Args>),
+    Report(report::Args),
+    Import(import::Args),
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
@@ -43,6 +49,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         Command::List(args) => list::run(app, args),
         Command::Diff(args) => diff::run(app, args),
         Command::Undo(args) => undo::run(app, args),
+        Command::Prune(args) => prune::run(app, *args),
+        Command::Report(args) => report::run(app, args),
+        Command::Import(args) => import::run(app, args),
     }
 }
 
@@ -57,7 +66,9 @@ impl Queries {
     fn find(&self, app: &App, workspace: &Workspace) -> Result<Vec<Candidate>> {
         let mut inventory = Inventory::search(&workspace.store)?;
         inventory.complaints.iter().for_each(|complaint| app.console.warning(complaint));
-        inventory.narrow(&self.queries)?;
+        if !self.queries.is_empty() {
+            inventory.retain(&inventory.matching(&self.queries)?);
+        }
         Ok(inventory.read())
     }
 }

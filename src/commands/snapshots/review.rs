@@ -30,5 +30,5 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         app.console.print("Nothing to review.\n")?;
         return Ok(Exit::Done);
     }
-    Ok(session::review(&workspace, &candidates, !args.no_group, app.console)?.exit)
+    Ok(session::review(&workspace, candidates, !args.no_group, app.console)?.exit)
 }

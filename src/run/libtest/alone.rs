@@ -76,6 +76,7 @@ impl Libtest<'_> {
         };
         case.duration = Some(started.elapsed());
         log.collect()?.into_values().flatten().for_each(|finding| case.add(finding));
+        self.job.inspect(&mut case);
         Ok(case)
     }
 }

@@ -71,6 +71,7 @@ impl Libtest<'_> {
             let output = transcript.take_output(&name);
             let mut case = case_result(name, outcome, output);
             findings.remove(&case.name).into_iter().flatten().for_each(|finding| case.add(finding));
+            self.job.inspect(&mut case);
             if case.may_retry(self.job.policies.of(Some(&case.name)).retries) {
                 queue.push(Queued { name: case.name.clone(), past: Past::Attempt(case) });
             } else {

@@ -206,6 +206,14 @@ impl Project {
         self.answer(line, "")
     }
 
+    /// The tests need only Rust, so this part of one is left out where nextest is not installed.
+    /// `.ci/run` installs it.
+    pub fn with_nextest(&self, args: &str, check: impl FnOnce(Ran) -> Ran) {
+        if self.run("cargo nextest --version").code == Some(0) {
+            check(self.run(&format!("cargo nextest run --no-fail-fast {args}")));
+        }
+    }
+
     pub fn run_with(&self, variables: &[(&str, &str)], line: &str) -> Ran {
         let mut command = self.command(line);
         command.envs(variables.iter().copied());

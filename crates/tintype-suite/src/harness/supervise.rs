@@ -21,7 +21,7 @@ use crate::runner::policy::Policies;
 use crate::runner::pool::{self, Pool};
 use crate::runner::process::{Orphans, has_children};
 use crate::runner::report::style::Style;
-use crate::runner::report::{self, Closing, Report, StoredCandidates, Summary};
+use crate::runner::report::{self, Candidates, Closing, Report, Summary};
 use crate::runner::result::{Cause, SuiteResult};
 
 const DIFFS_SHOWN: usize = 3;
@@ -34,7 +34,7 @@ pub fn run(suite: &Suite<'_>, args: &SuiteArgs, verb: Verb) -> io::Result<Exit> 
         shows_progress: io::stderr().is_terminal() && !args.nocapture && cfg!(unix),
         fails_fast: args.fail_fast,
         seed: args.seed.filter(|_| args.shuffle),
-        candidates: Arc::new(StoredCandidates { store: store.clone(), are_kept: true }),
+        candidates: Arc::new(Candidates { store: store.clone(), are_kept: true }),
     };
     let report = Report::new(
         options.clone(),
@@ -91,6 +91,7 @@ fn run_cases(suite: &Suite<'_>, args: &SuiteArgs, report: &Report) -> io::Result
         report,
         budget: &budget,
         concurrency,
+        inspect: &|_| {},
     };
     Ok(pool.run(&catalog, &admits, None, budget.take(1, Duration::ZERO)))
 }

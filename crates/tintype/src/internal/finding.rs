@@ -1,8 +1,10 @@
 //! What an assertion tells the runner.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use super::fields;
+use super::store::Store;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
@@ -21,9 +23,17 @@ pub struct Mismatch {
     pub location: String,
     /// There is no approved snapshot yet.
     pub is_first: bool,
+    /// The candidate's path from the root, if the id does not give it.
+    pub pending: Option<String>,
 }
 
 impl Mismatch {
+    pub fn candidate_path(&self, store: &Store) -> PathBuf {
+        self.pending
+            .as_ref()
+            .map_or_else(|| store.candidate_path(&self.id), |pending| store.root().join(pending))
+    }
+
     pub fn headline(&self) -> &'static str {
         if self.is_first { "missing approved snapshot" } else { "snapshot mismatch" }
     }
@@ -38,12 +48,10 @@ impl Finding {
     pub fn encode(&self, subject: &str) -> String {
         match self {
             Finding::Used { id } => fields::join(&[subject, "used", id]),
-            Finding::Mismatch(Mismatch { id, location, is_first }) => fields::join(&[
-                subject,
-                if *is_first { "missing" } else { "differs" },
-                id,
-                location,
-            ]),
+            Finding::Mismatch(Mismatch { id, location, is_first, pending }) => {
+                let kind = if *is_first { "missing" } else { "differs" };
+                fields::join(&[subject, kind, id, location, pending.as_deref().unwrap_or_default()])
+            }
             Finding::Error { location, message } => {
                 fields::join(&[subject, "error", location, message])
             }
@@ -56,11 +64,15 @@ impl Finding {
         let (kind, rest) = fields.split_first()?;
         Some(match (&**kind, rest) {
             ("used", [id]) => Finding::Used { id: own(id) },
-            (kind @ ("missing" | "differs"), [id, location]) => Finding::Mismatch(Mismatch {
-                id: own(id),
-                location: own(location),
-                is_first: kind == "missing",
-            }),
+            (kind @ ("missing" | "differs"), [id, location, pending]) => {
+                let pending = (!pending.is_empty()).then(|| own(pending));
+                Finding::Mismatch(Mismatch {
+                    id: own(id),
+                    location: own(location),
+                    is_first: kind == "missing",
+                    pending,
+                })
+            }
             ("error", [location, message]) => {
                 Finding::Error { location: own(location), message: own(message) }
             }

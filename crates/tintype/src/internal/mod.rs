@@ -2,10 +2,12 @@
 
 #![allow(missing_docs)]
 
+pub mod block;
 pub mod fields;
 pub mod finding;
 pub mod fingerprint;
 pub mod harness;
+pub mod part;
 pub mod preview;
 pub mod record;
 pub mod root;

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use super::finding::Mismatch;
+use super::part::Part;
 use super::store::{self, Store};
 use super::text;
 
@@ -16,14 +17,14 @@ const MAX_COLUMNS: usize = 200;
 
 /// Both paths, the diff and the command that approves it.
 pub fn mismatch(store: &Store, mismatch: &Mismatch) -> String {
-    let candidate = store.candidate_path(&mismatch.id);
+    let candidate = mismatch.candidate_path(store);
     format!(
         "{} at {}\n  approved:  {}\n  candidate: {}\n{}To approve: {} snapshots approve {}\n",
         mismatch.headline(),
         mismatch.location,
         mismatch.id,
         store.show(&candidate),
-        stored_diff(store, &mismatch.id),
+        stored_diff(store, mismatch),
         invocation(store),
         text::shell_operand(&mismatch.id),
     )
@@ -38,9 +39,15 @@ pub fn invocation(store: &Store) -> String {
 }
 
 /// The diff between a snapshot's approved file and its candidate.
-pub fn stored_diff(store: &Store, id: &str) -> String {
+pub fn stored_diff(store: &Store, mismatch: &Mismatch) -> String {
     let read = |path: PathBuf| store::read(&path).ok().flatten().unwrap_or_default();
-    diff(&read(store.approved_path(id)), &read(store.candidate_path(id)))
+    let candidate = read(mismatch.candidate_path(store));
+    match mismatch.pending {
+        None => diff(&read(store.approved_path(&mismatch.id)), &candidate),
+        Some(_) => Part::decode(&candidate)
+            .map(|part| diff(part.old.as_bytes(), part.new.as_bytes()))
+            .unwrap_or_default(),
+    }
 }
 
 /// Names a difference that is easy to miss, when it is the only one, with its usual cause.

@@ -3,6 +3,8 @@
 //! Records are lines in one append-only file. A line belongs to a candidate only while the
 //! candidate's bytes have its fingerprint, so an outdated line is harmless.
 
+use std::borrow::Cow;
+
 use super::fields;
 use super::fingerprint::Fingerprint;
 
@@ -25,41 +27,44 @@ pub struct Origin {
     pub case: String,
     /// The assertion's `file:line`.
     pub location: String,
+    /// For the reviewer; it may be empty.
+    pub description: String,
+}
+
+impl Origin {
+    pub fn fields(&self) -> [&str; 5] {
+        [&self.package, &self.suite, &self.case, &self.location, &self.description]
+    }
+
+    pub fn from_fields(fields: &[Cow<'_, str>]) -> Option<Origin> {
+        let [package, suite, case, location, description] =
+            <&[_; 5]>::try_from(fields).ok()?.each_ref().map(|field| String::from(&**field));
+        Some(Origin { package, suite, case, location, description })
+    }
 }
 
 impl Record {
     pub fn encode(&self) -> String {
-        let Origin { package, suite, case, location } = &self.origin;
         let base = self.base.map_or_else(|| ABSENT.to_owned(), |base| base.to_string());
         // The fingerprint is last, so that a line cut short does not decode.
-        fields::join(&[
-            VERSION,
-            &self.id,
-            package,
-            suite,
-            case,
-            location,
-            &base,
-            &self.candidate.to_string(),
-        ])
+        fields::join(
+            &[
+                &[VERSION, &self.id][..],
+                &self.origin.fields(),
+                &[&base, &self.candidate.to_string()],
+            ]
+            .concat(),
+        )
     }
 
     pub fn decode(line: &str) -> Option<Record> {
         let fields = fields::split(line);
-        let [version, id, package, suite, case, location, base, candidate] = &fields[..] else {
-            return None;
-        };
-        let own = |field: &str| field.to_owned();
+        let [version, id, origin @ .., base, candidate] = &fields[..] else { return None };
         (version == VERSION).then_some(Record {
-            id: own(id),
+            id: id.to_string(),
             base: if base == ABSENT { None } else { Some(Fingerprint::parse(base)?) },
             candidate: Fingerprint::parse(candidate)?,
-            origin: Origin {
-                package: own(package),
-                suite: own(suite),
-                case: own(case),
-                location: own(location),
-            },
+            origin: Origin::from_fields(origin)?,
         })
     }
 }

@@ -19,6 +19,8 @@ const VERSION: &str = "v1";
 #[derive(Debug)]
 pub struct Run {
     pub store: Store,
+    /// Otherwise a test has started its own binary again, and judges that process by itself.
+    pub is_direct: bool,
     log_path: PathBuf,
     log: OnceLock<io::Result<File>>,
 }
@@ -36,7 +38,7 @@ impl Run {
         ])
     }
 
-    /// The run that started this very process, if one did.
+    /// The run that started this binary, if one did.
     pub fn current() -> Option<&'static Run> {
         static CURRENT: OnceLock<Option<Run>> = OnceLock::new();
         CURRENT.get_or_init(Run::from_env).as_ref()
@@ -46,12 +48,17 @@ impl Run {
         let address = env::var(VARIABLE).ok()?;
         let fields = fields::split(&address);
         let [version, binary, parent, root, pending, log] = &fields[..] else { return None };
-        if version != VERSION || !is_my_parent(parent) || !is_me(Path::new(&**binary)) {
+        if version != VERSION || !is_me(Path::new(&**binary)) {
             return None;
         }
         let pending = (!pending.is_empty()).then(|| PathBuf::from(&**pending));
         let store = Store::new(PathBuf::from(&**root), pending);
-        Some(Run { store, log_path: PathBuf::from(&**log), log: OnceLock::new() })
+        Some(Run {
+            store,
+            is_direct: is_my_parent(parent),
+            log_path: PathBuf::from(&**log),
+            log: OnceLock::new(),
+        })
     }
 
     /// Written at once and in one piece, so that neither a crash nor another thread can lose it.

@@ -57,7 +57,7 @@ pub fn beside(unnamed: &str, name: Option<&str>) -> String {
 }
 
 /// One folder or file name.
-pub fn part(name: &str) -> String {
+fn part(name: &str) -> String {
     let slug = slug(name);
     if slug.is_empty() || slug.len() > MAX_PART || !name.is_ascii() || is_reserved(&slug) {
         return hashed(&slug, name);
@@ -65,7 +65,7 @@ pub fn part(name: &str) -> String {
     slug
 }
 
-fn slug(name: &str) -> String {
+pub fn slug(name: &str) -> String {
     let mut slug = String::with_capacity(name.len());
     for &byte in name.as_bytes() {
         match byte {
@@ -82,6 +82,12 @@ fn hashed(slug: &str, name: &str) -> String {
     let kept = slug[..slug.len().min(KEPT_OF_LONG_PART)].trim_end_matches('-');
     let hash = Fingerprint::of(name.as_bytes()).short();
     if kept.is_empty() { hash } else { format!("{kept}-{hash}") }
+}
+
+/// What is left of the name in a part that ends in a hash.
+pub fn without_hash(part: &str) -> Option<&str> {
+    let (start, hash) = part.rsplit_once('-').unwrap_or(("", part));
+    (hash.len() == 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(start)
 }
 
 /// Windows reserves these device names, with any extension.

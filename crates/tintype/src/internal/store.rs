@@ -8,6 +8,8 @@ use std::path::{self, Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, process};
 
+use super::fields;
+use super::fingerprint::Fingerprint;
 use super::record::Record;
 
 pub const MAX_SNAPSHOT_BYTES: u64 = 256 << 20;
@@ -111,10 +113,20 @@ impl Store {
         records.write_all(format!("\n{lines}\n").as_bytes())
     }
 
-    /// Removes the candidate of a snapshot that matches again.
+    /// The list of candidates that came from other machines, each on an [`import_line`].
+    pub fn imports_path(&self) -> PathBuf {
+        self.candidate_root().join(STATE).join("imported")
+    }
+
+    fn is_imported(&self, id: &str, candidate: &Path) -> bool {
+        let Ok(imports) = fs::read_to_string(self.imports_path()) else { return false };
+        fs::read(candidate).is_ok_and(|bytes| imports.contains(&import_line(id, &bytes)))
+    }
+
+    /// Removes the candidate of a snapshot that matches again, unless it speaks for another machine.
     pub fn withdraw(&self, id: &str) -> io::Result<()> {
         let path = self.candidate_path(id);
-        if !path.exists() {
+        if !path.exists() || self.is_imported(id, &path) {
             return Ok(());
         }
         let lock = self.open_candidate_lock()?;
@@ -123,7 +135,11 @@ impl Store {
     }
 }
 
-pub fn root_override() -> Option<PathBuf> {
+pub fn import_line(id: &str, candidate: &[u8]) -> String {
+    fields::join(&[&Fingerprint::of(candidate).to_string(), id]) + "\n"
+}
+
+fn root_override() -> Option<PathBuf> {
     Some(normalize(&path::absolute(env::var_os(ROOT_VARIABLE)?).ok()?))
 }
 

@@ -179,6 +179,7 @@ impl<'p> Lane<'_, 'p> {
         (case.name, case.status, case.duration, case.output) =
             (address.name.to_owned(), status, Some(duration), output);
         batch.findings.drain(..).for_each(|finding| case.add(finding));
+        (self.shared.pool.inspect)(&mut case);
         (batch.since, batch.times_named) = (Some(Instant::now()), 0);
         if let Some(earlier) = earlier {
             case = case.after(*earlier);

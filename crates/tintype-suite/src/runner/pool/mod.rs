@@ -32,6 +32,8 @@ pub struct Pool<'a> {
     pub budget: &'a Budget,
     /// How many of this suite's cases may run at once.
     pub concurrency: usize,
+    /// Sees each result before it is retried or reported.
+    pub inspect: &'a (dyn Fn(&mut CaseResult) + Sync),
 }
 
 pub struct Queued<'a> {

@@ -8,26 +8,15 @@ use tintype::internal::store::Store;
 
 use crate::runner::result::CaseResult;
 
-pub trait Candidates: Send + Sync {
-    /// Where the candidate is; `None` when the run keeps none.
-    fn path(&self, mismatch: &Mismatch) -> Option<String>;
-
-    /// A capped diff in plain text.
-    fn diff(&self, mismatch: &Mismatch) -> String;
-}
-
-pub struct StoredCandidates {
+pub struct Candidates {
     pub store: Store,
+    /// They are not under `--check`.
     pub are_kept: bool,
 }
 
-impl Candidates for StoredCandidates {
-    fn path(&self, mismatch: &Mismatch) -> Option<String> {
-        self.are_kept.then(|| self.store.show(&self.store.candidate_path(&mismatch.id)))
-    }
-
-    fn diff(&self, mismatch: &Mismatch) -> String {
-        preview::stored_diff(&self.store, &mismatch.id)
+impl Candidates {
+    pub fn path(&self, mismatch: &Mismatch) -> Option<String> {
+        self.are_kept.then(|| self.store.show(&mismatch.candidate_path(&self.store)))
     }
 }
 
@@ -39,7 +28,7 @@ pub fn headline(case: &CaseResult) -> &str {
 }
 
 /// Every message and mismatch of a case, for reports that are read far from the files.
-pub fn details(case: &CaseResult, candidates: &dyn Candidates) -> String {
+pub fn details(case: &CaseResult, candidates: &Candidates) -> String {
     let mut text = String::new();
     for message in &case.messages {
         let location = message.location.as_ref().map(|location| format!("{location}: "));
@@ -56,7 +45,7 @@ pub fn details(case: &CaseResult, candidates: &dyn Candidates) -> String {
         if let Some(path) = candidates.path(mismatch) {
             let _ = writeln!(text, "candidate: {path}");
         }
-        text += &candidates.diff(mismatch);
+        text += &preview::stored_diff(&candidates.store, mismatch);
     }
     text
 }

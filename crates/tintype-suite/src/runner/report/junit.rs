@@ -35,7 +35,7 @@ impl Junit {
 
 impl Reporter for Junit {
     fn case(&mut self, _out: &mut String, suite: &str, case: &CaseResult) {
-        let details = candidates::details(case, &*self.options.candidates);
+        let details = candidates::details(case, &self.options.candidates);
         self.suites.entry(suite.to_owned()).or_default().cases.push((case.clone(), details));
     }
 

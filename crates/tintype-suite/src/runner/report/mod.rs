@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-pub use candidates::{Candidates, StoredCandidates};
+pub use candidates::Candidates;
 pub use json::push_json_line;
 pub use pretty::push_case;
 use progress::Progress;
@@ -74,7 +74,7 @@ pub struct Options {
     pub shows_progress: bool,
     pub fails_fast: bool,
     pub seed: Option<u64>,
-    pub candidates: Arc<dyn Candidates>,
+    pub candidates: Arc<Candidates>,
 }
 
 /// Shared by all the threads of a run.

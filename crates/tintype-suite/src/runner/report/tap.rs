@@ -48,7 +48,7 @@ impl Reporter for Tap {
             ),
             ("cause", json!(case.status.cause())),
             ("attempts", json!((case.attempts > 1).then_some(case.attempts))),
-            ("message", json!(candidates::details(case, &*self.options.candidates))),
+            ("message", json!(candidates::details(case, &self.options.candidates))),
             ("candidates", Value::from_iter(paths)),
             ("output", json!(case.output)),
         ];

@@ -1,0 +1,154 @@
+//! Expected values that are written in the test's source.
+
+use std::collections::BTreeMap;
+use std::panic::Location;
+use std::sync::{Mutex, PoisonError};
+
+use crate::context::Context;
+use crate::internal::finding::{Finding, Mismatch};
+use crate::internal::fingerprint::Fingerprint;
+use crate::internal::part::{Part, Place};
+use crate::internal::{block, preview, store};
+use crate::{claims, failure, verify};
+
+/// An expected value that approval can rewrite. Make one with [`expect!`](crate::expect!).
+///
+/// It is an ordinary value, so a test can pass it to a helper.
+#[derive(Clone, Copy, Debug)]
+pub struct Expect {
+    literal: &'static str,
+    file: &'static str,
+    line: u32,
+    column: u32,
+}
+
+impl Expect {
+    #[doc(hidden)]
+    pub const fn __new(
+        literal: &'static str,
+        file: &'static str,
+        line: u32,
+        column: u32,
+    ) -> Expect {
+        Expect { literal, file, line, column }
+    }
+}
+
+/// What [`Context::inline`] compares with: a string, or an [`Expect`].
+#[derive(Clone, Debug)]
+pub struct Inline {
+    pub(crate) value: String,
+    pub(crate) source: Option<Expect>,
+}
+
+impl<T: AsRef<str>> From<T> for Inline {
+    fn from(value: T) -> Inline {
+        Inline { value: value.as_ref().to_owned(), source: None }
+    }
+}
+
+impl From<Expect> for Inline {
+    fn from(expect: Expect) -> Inline {
+        Inline { value: block::value_of(expect.literal), source: Some(expect) }
+    }
+}
+
+impl From<&Expect> for Inline {
+    fn from(expect: &Expect) -> Inline {
+        Inline::from(*expect)
+    }
+}
+
+/// From each literal's place to the first value that reached it in this process.
+static REACHED: Mutex<BTreeMap<(u32, u32, &str), String>> = Mutex::new(BTreeMap::new());
+
+pub fn compare(
+    context: &Context,
+    expected: &Inline,
+    actual: &str,
+    is_match: bool,
+    caller: &Location<'_>,
+) -> Result<(), String> {
+    let diff = || preview::diff(expected.value.as_bytes(), actual.as_bytes());
+    // A doctest's source is not where the compiler says.
+    let Some(expect) = expected.source.filter(|_| context.case().site.is_test_crate) else {
+        return if is_match { Ok(()) } else { Err(format!("inline value mismatch\n{}", diff())) };
+    };
+    let (store, case) = (&context.home().store, context.case_name().unwrap_or_default());
+    let owner = format!("{} {case}", context.home().suite_folder);
+    let unwritable = |error| {
+        format!(
+            "the inline value does not match, and its candidate cannot be written: {error}\n{}",
+            diff()
+        )
+    };
+    // Lines move between runs, so the case starts afresh and proposes again whatever still differs.
+    if claims::is_first_inline(case) {
+        store
+            .withdraw_parts(&owner)
+            .map_err(|error| format!("cannot remove this case's outdated candidates: {error}"))?;
+    }
+
+    let value = if is_match { &expected.value } else { actual };
+    let mut reached = REACHED.lock().unwrap_or_else(PoisonError::into_inner);
+    let first = reached
+        .entry((expect.line, expect.column, expect.file))
+        .or_insert_with(|| value.to_owned())
+        .clone();
+    drop(reached);
+    if is_match && first == value {
+        return Ok(());
+    }
+
+    let path = store.root().join(expect.file);
+    let source =
+        store::read(&path).and_then(|source| source.ok_or(std::io::ErrorKind::NotFound.into()));
+    let source = source.map_err(|error| {
+        format!("inline value mismatch, and {} cannot be read: {error}\n{}", expect.file, diff())
+    })?;
+    let mut part = Part {
+        file: store.id_of(&path)?,
+        label: label(&source, expect),
+        place: Place::Literal {
+            line: expect.line,
+            column: expect.column,
+            source: Fingerprint::of(&source),
+        },
+        origin: verify::origin(context, case, caller),
+        old: expected.value.clone(),
+        new: value.to_owned(),
+    };
+    let pending = store.propose_part(&owner, &part, Some(&source)).map_err(unwritable)?;
+    if first != value {
+        // With both on record, approval sees the conflict too, and edits nothing.
+        let diff = preview::diff(first.as_bytes(), value.as_bytes());
+        part.new = first;
+        store.propose_part(&owner, &part, None).map_err(unwritable)?;
+        return Err(format!(
+            "the `expect!` at {}:{} is reached with different values, so no literal can satisfy it\n{diff}",
+            part.file, expect.line
+        ));
+    }
+    let pending = Some(store.show(&pending));
+    let mismatch = Mismatch {
+        id: part.id(),
+        location: part.origin.location,
+        is_first: part.old.is_empty(),
+        pending,
+    };
+    failure::report(context, Finding::Mismatch(mismatch));
+    Ok(())
+}
+
+/// The line's number, and the column too for all but the line's first literal.
+fn label(source: &[u8], Expect { line, column, .. }: Expect) -> String {
+    let text = String::from_utf8_lossy(source);
+    let before: String = text
+        .split('\n')
+        .nth(line as usize - 1)
+        .unwrap_or_default()
+        .chars()
+        .take(column as usize - 1)
+        .collect();
+    if before.contains("expect!") { format!("{line}:{column}") } else { line.to_string() }
+}

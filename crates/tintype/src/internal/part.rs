@@ -1,0 +1,156 @@
+//! The candidate for one part of a hand-written file: an `expect!` literal, or a case in a case file.
+//!
+//! Such a candidate means nothing without its record, so the two are one file in the state folder.
+//! Each case has a folder of them, which it empties when it runs again.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use super::fields;
+use super::fingerprint::Fingerprint;
+use super::record::Origin;
+use super::store::{self, STATE, Store};
+
+const VERSION: &str = "v1";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// The file's path from the root.
+    pub file: String,
+    /// What follows `#` in the id.
+    pub label: String,
+    pub place: Place,
+    pub origin: Origin,
+    pub old: String,
+    pub new: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The macro call at this place in the source that has this fingerprint.
+    Literal { line: u32, column: u32, source: Fingerprint },
+    /// The case whose title is the label, in a file of this schema.
+    Case { schema: String },
+}
+
+impl Part {
+    pub fn id(&self) -> String {
+        format!("{}#{}", self.file, self.label)
+    }
+
+    pub fn encode(&self) -> String {
+        let (kind, place) = match &self.place {
+            Place::Literal { line, column, source } => {
+                ("literal", format!("{line} {column} {source}"))
+            }
+            Place::Case { schema } => ("case", schema.clone()),
+        };
+        let head = [VERSION, kind, &self.file, &self.label, &place];
+        let line =
+            fields::join(&[&head[..], &self.origin.fields(), &[&self.old, &self.new]].concat());
+        format!("{line}\n{}\n", Fingerprint::of(line.as_bytes()))
+    }
+
+    pub fn decode(bytes: &[u8]) -> Option<Part> {
+        let mut lines = str::from_utf8(bytes).ok()?.lines();
+        let line = lines.next().filter(|line| {
+            Some(Fingerprint::of(line.as_bytes())) == lines.next().and_then(Fingerprint::parse)
+        })?;
+        let fields = fields::split(line);
+        let [version, kind, file, label, place, origin @ .., old, new] = &fields[..] else {
+            return None;
+        };
+        let place = match (&**version, &**kind, &place.split(' ').collect::<Vec<_>>()[..]) {
+            (VERSION, "literal", [line, column, source]) => Place::Literal {
+                line: line.parse().ok()?,
+                column: column.parse().ok()?,
+                source: Fingerprint::parse(source)?,
+            },
+            (VERSION, "case", _) => Place::Case { schema: place.to_string() },
+            _ => return None,
+        };
+        let origin = Origin::from_fields(origin)?;
+        Some(Part {
+            file: file.to_string(),
+            label: label.to_string(),
+            place,
+            origin,
+            old: old.to_string(),
+            new: new.to_string(),
+        })
+    }
+}
+
+impl Store {
+    pub fn parts_dir(&self) -> PathBuf {
+        self.candidate_root().join(STATE).join("parts")
+    }
+
+    /// Source files as a run saw them, so that their literals can be found after they have changed.
+    pub fn source_copies_dir(&self) -> PathBuf {
+        self.candidate_root().join(STATE).join("sources")
+    }
+
+    pub fn source_copy(&self, source: Fingerprint) -> PathBuf {
+        self.source_copies_dir().join(source.to_string())
+    }
+
+    /// `owner` tells the case apart from all others.
+    fn parts_of(&self, owner: &str) -> PathBuf {
+        self.parts_dir().join(Fingerprint::of(owner.as_bytes()).to_string())
+    }
+
+    /// Returns the candidate's path.
+    pub fn propose_part(
+        &self,
+        owner: &str,
+        part: &Part,
+        source: Option<&[u8]>,
+    ) -> io::Result<PathBuf> {
+        let lock = self.open_candidate_lock()?;
+        lock.lock_shared()?;
+        if let (Place::Literal { source: fingerprint, .. }, Some(source)) = (&part.place, source)
+            && !self.source_copy(*fingerprint).exists()
+        {
+            store::replace(&self.source_copy(*fingerprint), source, None)?;
+        }
+        let text = part.encode();
+        let path = self.parts_of(owner).join(format!("{}.part", Fingerprint::of(text.as_bytes())));
+        store::replace(&path, text.as_bytes(), None).map(|()| path)
+    }
+
+    /// Removes what an earlier run of the case proposed. Returns whether there was anything.
+    pub fn withdraw_parts(&self, owner: &str) -> io::Result<bool> {
+        let dir = self.parts_of(owner);
+        if !dir.exists() {
+            return Ok(false);
+        }
+        let lock = self.open_candidate_lock()?;
+        lock.lock_shared()?;
+        fs::remove_dir_all(dir).map(|()| true)
+    }
+
+    /// The path of every part, in order.
+    pub fn part_paths(&self) -> io::Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for owner in entries(&self.parts_dir())? {
+            paths.extend(
+                entries(&owner)?
+                    .into_iter()
+                    .filter(|path| path.extension().is_some_and(|it| it == "part")),
+            );
+        }
+        paths.sort();
+        Ok(paths)
+    }
+}
+
+fn entries(dir: &Path) -> io::Result<Vec<PathBuf>> {
+    match fs::read_dir(dir) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(Vec::new())
+        }
+        entries => entries?.map(|entry| Ok(entry?.path())).collect(),
+    }
+}

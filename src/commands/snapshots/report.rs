@@ -1,0 +1,46 @@
+//! `tintype snapshots report`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::ValueHint;
+use tintype::internal::text::count;
+use tintype_suite::runner::exit::Exit;
+
+use super::{App, Queries};
+use crate::review::files;
+use crate::review::report::Page;
+
+/// Write one self-contained HTML page of the candidates
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    queries: Queries,
+    /// The file to write; `-` for standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+}
+
+pub fn run(app: &App, args: Args) -> Result<Exit> {
+    let workspace = app.nearest_workspace()?;
+    let candidates = args.queries.find(app, &workspace)?;
+    let queries: Vec<String> = args.queries.queries.iter().map(ToString::to_string).collect();
+    let page = Page {
+        store: &workspace.store,
+        candidates: &candidates,
+        invocation: &app.invocation,
+        queries: &queries,
+    }
+    .render();
+    if args.output.as_os_str() == "-" {
+        return app.console.print(&page).map(|()| Exit::Done);
+    }
+    let write = || files::write(&std::path::absolute(&args.output)?, page.as_bytes(), None);
+    write().with_context(|| format!("cannot write {}", args.output.display()))?;
+    app.console.status(&format!(
+        "Wrote {} to {}.",
+        count(candidates.len(), "candidate"),
+        args.output.display()
+    ));
+    Ok(Exit::Done)
+}

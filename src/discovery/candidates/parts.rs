@@ -1,0 +1,211 @@
+//! Reads the candidates for parts of one hand-written file, and finds where each belongs now.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{fs, io};
+
+use rayon::prelude::*;
+use tintype::internal::block;
+use tintype::internal::fingerprint::Fingerprint;
+use tintype::internal::part::{Part, Place};
+use tintype::internal::store::{self, Store};
+
+use super::{Candidate, Kind, PendingFile, Status, Target};
+use crate::discovery::query::Subject;
+use crate::insta::inline::{self, Entry};
+use crate::source::{Flavor, Literal, Source};
+
+#[derive(Default)]
+pub struct Parts {
+    own: Vec<Proposal>,
+    insta: Vec<(String, Entry)>,
+}
+
+struct Proposal {
+    id: String,
+    part: Part,
+    file: PendingFile,
+}
+
+impl Parts {
+    /// Tintype's own, by the path of their file.
+    pub fn read_all(
+        store: &Store,
+        complaints: &mut Vec<String>,
+    ) -> io::Result<BTreeMap<String, Parts>> {
+        let read = |path: std::path::PathBuf| {
+            let bytes = fs::read(&path).unwrap_or_default();
+            let part = Part::decode(&bytes)
+                .ok_or_else(|| format!("{} is damaged, and is skipped", store.show(&path)))?;
+            Ok(Proposal { id: part.id(), part, file: PendingFile { path, bytes } })
+        };
+        let mut by_file = BTreeMap::<String, Parts>::new();
+        for proposal in store.part_paths()?.into_par_iter().map(read).collect::<Vec<_>>() {
+            match proposal {
+                Ok(proposal) => {
+                    by_file.entry(proposal.part.file.clone()).or_default().own.push(proposal)
+                }
+                Err(complaint) => complaints.push(complaint),
+            }
+        }
+        Ok(by_file)
+    }
+
+    pub fn add_insta(&mut self, source: &str, entries: Vec<Entry>) {
+        self.insta =
+            entries.into_iter().map(|entry| (format!("{source}#{}", entry.line), entry)).collect();
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.subjects().map(|subject| subject.id)
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = Subject<'_>> {
+        let own = self.own.iter().map(|it| Subject {
+            id: &it.id,
+            owner: Some((&it.part.origin.package, &it.part.origin.suite)),
+        });
+        own.chain(self.insta.iter().map(|(id, _)| Subject { id, owner: None }))
+    }
+
+    pub fn retain(&mut self, ids: &HashSet<String>) {
+        self.own.retain(|proposal| ids.contains(&proposal.id));
+        self.insta.retain(|(id, _)| ids.contains(id));
+    }
+
+    pub fn candidates(&self, store: &Store, path: &str) -> Vec<Candidate> {
+        if self.own.is_empty() && self.insta.is_empty() {
+            return Vec::new();
+        }
+        let bytes = store::read(&store.approved_path(path))
+            .map_err(|error| format!("cannot read {path}: {error}"));
+        let bytes = bytes.and_then(|bytes| bytes.ok_or_else(|| format!("{path} is gone")));
+        let source = bytes.as_deref().map_err(String::clone).and_then(Source::parse);
+        let mut placed = self.expects(store, path, &source);
+        placed.extend(self.insta_inlines(store, path, &source));
+        placed.sort_by_key(|(place, _)| *place);
+
+        // One literal may have been reached by several cases, or in a loop.
+        let mut candidates: Vec<(Option<usize>, Candidate)> = Vec::new();
+        for (place, candidate) in placed {
+            match candidates.last_mut() {
+                Some((last_place, last)) if place.is_some() && *last_place == place => {
+                    last.absorb(candidate)
+                }
+                _ => candidates.push((place, candidate)),
+            }
+        }
+        candidates.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
+    /// Each with the offset of its literal, if that is found.
+    fn expects(
+        &self,
+        store: &Store,
+        path: &str,
+        current: &Result<Source<'_>, String>,
+    ) -> Vec<(Option<usize>, Candidate)> {
+        let current_fingerprint =
+            current.as_ref().ok().map(|source| Fingerprint::of(source.text.as_bytes()));
+        let mut copies = HashMap::new();
+        for Proposal { part, .. } in &self.own {
+            if let Place::Literal { source, .. } = part.place
+                && Some(source) != current_fingerprint
+            {
+                copies
+                    .entry(source)
+                    .or_insert_with(|| fs::read(store.source_copy(source)).unwrap_or_default());
+            }
+        }
+        let earlier: HashMap<_, _> = copies
+            .iter()
+            .filter_map(|(fingerprint, bytes)| Some((*fingerprint, Source::parse(bytes).ok()?)))
+            .collect();
+
+        let read = |Proposal { id, part, file }: &Proposal| {
+            let Place::Literal { line, column, source } = part.place else { return None };
+            let found = current.as_ref().map_err(String::clone).and_then(|current| {
+                let seen = if Some(source) == current_fingerprint { Some(current) } else { earlier.get(&source) };
+                let is_it = |it: &&Literal| it.flavor == Flavor::Expect && (*it.lines.start(), it.column) == (line, column) && block::value_of(&it.value) == part.old;
+                let literal = seen.ok_or(MOVED)?.literals.iter().find(is_it).ok_or("its `expect!` is not where the compiler said, so may be inside a macro's definition")?;
+                Ok(current.find(literal.anchor, &literal.value).ok_or(MOVED)?)
+            });
+            let pending = vec![PendingFile { path: file.path.clone(), bytes: file.bytes.clone() }];
+            let kind = |literal| Kind::Expect { literal, pending };
+            let (place, candidate) =
+                literal_candidate(id, path, file.path.clone(), [&part.old, &part.new], found, kind);
+            Some((place, Candidate { origin: Some(part.origin.clone()), ..candidate }))
+        };
+        self.own.iter().filter_map(read).collect()
+    }
+
+    fn insta_inlines(
+        &self,
+        store: &Store,
+        path: &str,
+        current: &Result<Source<'_>, String>,
+    ) -> Vec<(Option<usize>, Candidate)> {
+        let is_untouched = inline::is_untouched(store, path);
+        let pending = store.candidate_root().join(inline::pending_path(path));
+        let read = |(id, entry): &(String, Entry)| {
+            let found = current.as_ref().map_err(String::clone);
+            let found = found.and_then(|source| {
+                Ok(entry
+                    .locate(source, is_untouched)
+                    .ok_or("its literal cannot be identified for certain")?)
+            });
+            let kind = |literal| Kind::InstaInline { literal, entries: vec![entry.clone()] };
+            literal_candidate(id, path, pending.clone(), [&entry.old, &entry.new], found, kind)
+        };
+        self.insta.iter().map(read).collect()
+    }
+}
+
+const MOVED: &str = "its literal, or the code around it, changed after the run";
+
+fn literal_candidate(
+    id: &str,
+    path: &str,
+    pending: std::path::PathBuf,
+    [old, new]: [&str; 2],
+    found: Result<&Literal, String>,
+    kind: impl FnOnce(Option<Target>) -> Kind,
+) -> (Option<usize>, Candidate) {
+    let status = match &found {
+        Err(reason) => Status::Stale(reason.clone()),
+        Ok(_) if old.is_empty() => Status::New,
+        Ok(_) => Status::Changed,
+    };
+    let found = found.ok();
+    let kind =
+        kind(found.map(|literal| Target { anchor: literal.anchor, value: literal.value.clone() }));
+    let old = (!old.is_empty()).then(|| old.into());
+    let candidate = Candidate {
+        id: id.to_owned(),
+        path: path.to_owned(),
+        pending,
+        status,
+        origin: None,
+        old,
+        new: new.into(),
+        kind,
+    };
+    (found.map(|literal| literal.range.start), candidate)
+}
+
+impl Candidate {
+    /// Takes in another candidate for the same literal.
+    fn absorb(&mut self, other: Candidate) {
+        if other.new != self.new {
+            self.status = Status::Conflict;
+        }
+        match (&mut self.kind, other.kind) {
+            (Kind::Expect { pending, .. }, Kind::Expect { pending: more, .. }) => {
+                pending.extend(more)
+            }
+            (Kind::InstaInline { entries, .. }, Kind::InstaInline { entries: more, .. }) => {
+                entries.extend(more)
+            }
+            _ => {}
+        }
+    }
+}

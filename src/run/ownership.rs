@@ -1,0 +1,244 @@
+//! Finds the snapshots that no case owns. Without evidence, a snapshot is taken to be in use.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs;
+
+use tintype::internal::slug::{self, STORE};
+use tintype::internal::store;
+use tintype_suite::runner::report::Summary;
+
+use super::plan::Plan;
+use crate::discovery::packages::{Kind, Package};
+use crate::discovery::suites::{self, Suite};
+use crate::discovery::walk;
+use crate::discovery::workspace::Workspace;
+
+struct Evidence<'a> {
+    workspace: &'a Workspace,
+    plan: &'a Plan<'a>,
+    summary: &'a Summary,
+    /// By package: all its Rust source as one slug.
+    sources: RefCell<HashMap<&'a str, String>>,
+}
+
+/// Their ids, in order.
+pub fn unreferenced(workspace: &Workspace, plan: &Plan<'_>, summary: &Summary) -> Vec<String> {
+    if !plan.is_unfiltered() || summary.is_interrupted || summary.is_unfinished {
+        return Vec::new();
+    }
+    let everything = suites::everything(&plan.metadata, &workspace.settings).unwrap_or_default();
+    let evidence = Evidence { workspace, plan, summary, sources: RefCell::default() };
+    let mut found = BTreeSet::from_iter(evidence.in_store(&everything));
+    found.extend(evidence.beside_fixtures());
+    found
+        .into_iter()
+        .filter(|id| !workspace.settings.test.keep.iter().any(|glob| glob.0.matches(id)))
+        .collect()
+}
+
+fn is_approved_snapshot(name: &str) -> bool {
+    let extension = name.rsplit_once(".expected").map(|(_, rest)| rest);
+    extension.is_some_and(|rest| {
+        rest.is_empty() || rest.strip_prefix('.').is_some_and(store::is_extension)
+    })
+}
+
+/// An id up to the first dot of its file's name.
+fn stem(id: &str) -> &str {
+    let name_start = id.rfind('/').map_or(0, |slash| slash + 1);
+    id[name_start..].find('.').map_or(id, |dot| &id[..name_start + dot])
+}
+
+/// The folder in the store that the library gives the suite.
+fn folder_of(suite: &Suite) -> String {
+    let name = match suite.target() {
+        Some((_, target)) if matches!(target.kind(), Kind::Test | Kind::Bench) => {
+            target.name.replace('-', "_")
+        }
+        Some((_, target)) if target.kind() == Kind::Example => format!("@bin-{}", target.name),
+        _ => suite.name.clone(),
+    };
+    slug::suite_folder(&suite.package, &name)
+}
+
+impl<'a> Evidence<'a> {
+    /// The snapshots under a folder that no case of this run used.
+    fn unused(&self, folder: &str) -> Vec<String> {
+        let files = walk::files(&self.workspace.root().join(folder), &is_approved_snapshot).files;
+        files
+            .into_iter()
+            .map(|path| format!("{folder}{path}"))
+            .filter(|id| !self.summary.owners.contains_key(id))
+            .collect()
+    }
+
+    fn in_store(&self, everything: &'a [Suite]) -> Vec<String> {
+        let mut by_folder = HashMap::<String, Vec<String>>::new();
+        for id in self.unused(&format!("{STORE}/")) {
+            if let Some((end, _)) = id.match_indices('/').nth(3) {
+                by_folder.entry(id[..end].to_owned()).or_default().push(id);
+            }
+        }
+        let mut found = Vec::new();
+        for (folder, ids) in by_folder {
+            let owners: Vec<&Suite> = everything
+                .iter()
+                .filter(|suite| folder_of(suite).eq_ignore_ascii_case(&folder))
+                .collect();
+            match owners[..] {
+                [] if self.plan.covers_workspace() => found.extend(ids),
+                [suite] if self.reports_use(suite) => {
+                    found.extend(self.among_cases(suite, &folder, ids))
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// It ran whole, and would have said so had it used a snapshot. Behind a target runner it may be unable to.
+    fn reports_use(&self, suite: &Suite) -> bool {
+        let has_cases = self
+            .summary
+            .suite_results
+            .iter()
+            .any(|result| *result.name == *suite.id && result.has_cases);
+        let is_heard = !self.plan.has_target_runner()
+            || self.summary.owners.values().any(|owner| owner.0 == suite.id);
+        has_cases && is_heard && self.plan.ran_whole(self.summary, &suite.id)
+    }
+
+    fn among_cases(&self, suite: &'a Suite, folder: &str, mut ids: Vec<String>) -> Vec<String> {
+        let Some((package, _)) = suite.target() else { return Vec::new() };
+        let stems = |cases: Vec<&str>| -> HashSet<String> {
+            cases.into_iter().map(|case| slug::case_stem(folder, case)).collect()
+        };
+        let (passed, undecided) =
+            (stems(self.passed(&suite.id)), stems(self.undecided(Some(&suite.id))));
+        let modules: HashSet<&str> = passed
+            .iter()
+            .chain(&undecided)
+            .flat_map(|stem| stem.match_indices('/').map(|(at, _)| &stem[..at]))
+            .collect();
+        ids.retain(|id| {
+            let stem = stem(id);
+            if undecided.contains(stem) || passed.contains(stem) {
+                return !undecided.contains(stem);
+            }
+            // The first part of the name that no case here has: a function, or a module that is compiled out.
+            let ends = stem
+                .match_indices('/')
+                .map(|(at, _)| at)
+                .filter(|&at| at > folder.len())
+                .chain([stem.len()]);
+            let missing = ends
+                .map(|end| &stem[..end])
+                .find(|prefix| !modules.contains(prefix))
+                .unwrap_or(stem);
+            !self.source_mentions(package, missing.rsplit('/').next().unwrap_or(missing))
+        });
+        ids
+    }
+
+    fn passed(&self, suite: &str) -> Vec<&str> {
+        self.summary
+            .passed
+            .iter()
+            .filter(|case| *case.0 == *suite)
+            .map(|case| case.1.as_str())
+            .collect()
+    }
+
+    /// The cases that were skipped or failed, and so may not have reached their assertions.
+    fn undecided(&self, suite: Option<&str>) -> Vec<&str> {
+        let failed = self.summary.failures.iter().map(|(suite, case)| (suite, case.name.as_str()));
+        let cases =
+            self.summary.skipped.iter().map(|(suite, name)| (suite, name.as_str())).chain(failed);
+        cases
+            .filter(|case| suite.is_none_or(|suite| **case.0 == *suite))
+            .map(|case| case.1)
+            .collect()
+    }
+
+    /// A case that is still in the source may be behind a `cfg` or a feature.
+    fn source_mentions(&self, package: &'a Package, part: &str) -> bool {
+        let mut sources = self.sources.borrow_mut();
+        let source = sources.entry(&package.name).or_insert_with(|| {
+            // Targets may lie outside the package's folder.
+            let outside = package
+                .targets
+                .iter()
+                .filter_map(|target| target.src_path.parent())
+                .filter(|dir| !store::normalize(dir).starts_with(package.dir()));
+            let dirs: BTreeSet<_> = outside.chain([package.dir()]).collect();
+            let paths = dirs.into_iter().flat_map(|dir| {
+                walk::files(dir, &|name| name.ends_with(".rs"))
+                    .files
+                    .into_iter()
+                    .map(move |path| dir.join(path))
+            });
+            slug::slug(
+                &paths
+                    .map(|path| {
+                        format!(
+                            " {} {} ",
+                            path.display(),
+                            String::from_utf8_lossy(&fs::read(&path).unwrap_or_default())
+                        )
+                    })
+                    .collect::<String>(),
+            )
+        });
+        match slug::without_hash(part) {
+            Some(start) => source.contains(start),
+            None => source.contains(&format!("-{}-", part.trim_matches('-'))),
+        }
+    }
+
+    fn beside_fixtures(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        let results = &self.summary.suite_results;
+        // A suite that did not run may share the folder, and name its snapshots otherwise.
+        let has_all_run = self.plan.covers_workspace()
+            && self
+                .plan
+                .suites
+                .selected
+                .iter()
+                .all(|suite| self.plan.ran_whole(self.summary, &suite.id));
+        for result in
+            results.iter().filter(|result| self.plan.ran_whole(self.summary, &result.name))
+        {
+            for folder in &result.fixture_folders {
+                let unused = self.unused(folder);
+                if unused.is_empty() {
+                    continue;
+                }
+                let is_input = |name: &str| !name.contains(".expected") && !name.starts_with('.');
+                let mut inputs = HashMap::<String, Vec<String>>::new();
+                let listing = walk::files(&self.workspace.root().join(folder), &is_input);
+                for path in listing.files.into_iter().chain(listing.links) {
+                    inputs.entry(stem(&path).to_owned()).or_default().push(path);
+                }
+                let (passed, undecided) =
+                    (tails(self.passed(&result.name)), tails(self.undecided(None)));
+                let has_passed = |path: &String| {
+                    has_all_run && passed.contains(&**path) && !undecided.contains(&**path)
+                };
+                found.extend(unused.into_iter().filter(|id| {
+                    inputs.get(stem(&id[folder.len()..])).into_iter().flatten().all(has_passed)
+                }));
+            }
+        }
+        found
+    }
+}
+
+/// Each name, and what is left of it after each `/`, since a fixture's name may have a prefix.
+fn tails(names: Vec<&str>) -> HashSet<&str> {
+    names
+        .into_iter()
+        .flat_map(|name| name.match_indices('/').map(move |(at, _)| &name[at + 1..]).chain([name]))
+        .collect()
+}

@@ -1,0 +1,109 @@
+//! Snapshots that no case owns: reported, moved and pruned, and only on evidence.
+
+use crate::common::Project;
+
+fn unreferenced(project: &Project, flags: &str) -> Vec<String> {
+    let summary = project.run(&format!("tintype test --format json {flags}")).json().pop().unwrap();
+    let ids = summary["unreferenced"].as_array().unwrap().iter();
+    ids.map(|id| id.as_str().unwrap().rsplit("_tests/").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn only_snapshots_that_are_certainly_dead_are_pruned() {
+    let project = Project::package("pruned");
+    project.suite(
+        "tests/a_tests.rs",
+        r#"fn check() { tintype::context!().assert_text("x") }
+        #[test] fn live() { check() }
+        #[test] fn no_longer_asserts() {}
+        #[test] #[ignore] fn ignored() { check() }
+        #[test] fn panics() { assert!(!exists("Cargo.toml")); check() }
+        #[cfg(any())] #[test] fn elsewhere() { check() }
+        #[cfg(any())] mod platform { include!("generated.rs"); }"#,
+    );
+    project.suite("tests/crash_tests.rs", "#[test] fn crashes() { std::process::abort() }");
+    project.write("tintype.toml", "[test]\nkeep = ['**/by_hand/**']\n");
+    let kept =
+        ["live", "ignored", "panics", "panics.named", "elsewhere", "platform/any", "by_hand/x"];
+    let dead = ["deleted", "gone/deep", "live.unused", "no_longer_asserts"];
+    for name in kept.iter().chain(&dead) {
+        project.write(&format!(".tintype/snapshots/pruned/a_tests/{name}.expected"), "x");
+    }
+    project.write(".tintype/snapshots/pruned/crash_tests/deleted.expected", "x");
+    project.write(".tintype/snapshots/pruned/removed_tests/x.expected", "x");
+    project
+        .write("foo.expected", "x")
+        .write("tests/foo.snap", "x")
+        .write(".tintype/snapshots/pruned/a_tests/notes.md", "x");
+
+    for flags in [
+        "-- live",
+        "--pattern live",
+        "-- --skip panics",
+        "--partition 1/2",
+        "--partition 2/2",
+        "--failed",
+        "--unreferenced ignore",
+    ] {
+        assert_eq!(unreferenced(&project, flags), [""; 0], "{flags}");
+    }
+    let dead_files = dead.map(|name| format!("{name}.expected"));
+    assert_eq!(unreferenced(&project, "a_tests"), dead_files);
+
+    let before = project.tree();
+    project
+        .answer("tintype snapshots prune", "n\n")
+        .exits(1)
+        .says("No case owns 5 snapshots")
+        .says("Nothing was deleted");
+    assert_eq!(project.tree(), before);
+    project.answer("tintype snapshots prune", "y\n").exits(1).says("Deleted 5 snapshots");
+    assert_eq!(project.tree().len(), before.len() - 5);
+    assert!(
+        kept.iter()
+            .all(|name| project.has(&format!(".tintype/snapshots/pruned/a_tests/{name}.expected")))
+    );
+    project.run("tintype snapshots undo").exits(0);
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_fixtures_snapshot_is_unreferenced_once_the_fixture_is_gone() {
+    let project = Project::harness(
+        "orphaned",
+        r#".fixtures(Fixtures::new("in").glob("*.js"), |ctx, fixture| ctx.assert_text(fixture.text()))"#,
+    );
+    project
+        .write("in/a.js", "a")
+        .write("in/b.js", "b")
+        .write("in/other.ts", "")
+        .write("in/other.expected", "");
+    project.run("tintype test --approve-all --unreferenced reject").exits(0);
+    project.remove("in/b.js");
+    project.run("tintype test").exits(0).says("1 unreferenced snapshot").says("in/b.expected");
+    project.run("tintype test --unreferenced reject").exits(1).says("tintype snapshots prune");
+    project.run("tintype snapshots prune --yes").exits(0);
+    assert_eq!(project.files_ending(".expected"), ["in/a.expected", "in/other.expected"]);
+}
+
+#[test]
+fn a_renamed_tests_snapshot_is_offered_as_a_move() {
+    let project = Project::package("renamed");
+    let suite = |name: &str| {
+        format!(r#"#[test] fn {name}() {{ tintype::context!().assert_text("same") }}"#)
+    };
+    project.suite("tests/a_tests.rs", &suite("before")).run("tintype test --approve-all").exits(0);
+    project.suite("tests/a_tests.rs", &suite("after")).run("tintype test").exits(1);
+    let before = project.tree();
+    project
+        .answer("tintype snapshots review", "a\n")
+        .exits(0)
+        .says("moved snapshot")
+        .says("before.expected, which is equal");
+    assert_eq!(
+        project.files_ending(".expected"),
+        [".tintype/snapshots/renamed/a_tests/after.expected"]
+    );
+    project.run("tintype snapshots undo").exits(0);
+    assert_eq!(project.tree(), before);
+}
