@@ -37,8 +37,10 @@ impl Records {
         Ok(records)
     }
 
+    /// With those that damaged lines still name, so that their candidates are not lost sight of.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.by_id.keys().map(String::as_str)
+        let damaged = self.damaged.iter().filter_map(|(_, line)| line.split('\t').nth(1));
+        self.by_id.keys().map(String::as_str).chain(damaged)
     }
 
     pub fn latest(&self, id: &str) -> Option<&Record> {

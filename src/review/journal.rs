@@ -3,6 +3,8 @@
 //! A file is a series of frames: a marker, the payload's length and XXH64 (each eight bytes, little
 //! endian), and the payload, which is an [`Item`] in postcard's wire format. This is stored data. To
 //! change it, add a new marker and go on reading the old one.
+//!
+//! One byte goes before the frames of each decision, and says whether all of them were written.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
@@ -13,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use tintype::internal::fingerprint::Fingerprint;
 
 const MARKER: &[u8] = b"\ntintype undo v1\n";
+const UNFINISHED: u8 = b'?';
+const FINISHED: u8 = b'!';
 const KEPT: usize = 20;
 const EXTENSION: &str = "undo";
 
@@ -67,7 +71,12 @@ impl Journal {
     pub fn append<'a>(&mut self, items: impl Iterator<Item = &'a Item<'a>>) -> io::Result<u64> {
         let start = self.file.seek(SeekFrom::End(0))?;
         let mut writer = BufWriter::with_capacity(1 << 20, &self.file);
-        let written = write_frames(&mut writer, items).and_then(|()| writer.flush());
+        let written = (|| {
+            writer.write_all(&[UNFINISHED])?;
+            write_frames(&mut writer, items)?;
+            writer.seek(SeekFrom::Start(start))?;
+            writer.write_all(&[FINISHED]).and_then(|()| writer.flush())
+        })();
         drop(writer.into_parts());
         written
             .and_then(|()| self.file.sync_data())
@@ -101,14 +110,16 @@ pub fn write_frames<'a>(
 /// The items that can be read, and how many stretches cannot.
 pub fn read(mut bytes: &[u8]) -> (Vec<Item<'_>>, usize) {
     let (mut items, mut damaged) = (Vec::new(), 0);
-    while !bytes.is_empty() {
-        if let Some((item, rest)) = frame(bytes) {
+    // An unfinished decision was killed before it changed anything.
+    while bytes.first().is_some_and(|&first| first != UNFINISHED) {
+        if let Some((item, rest)) = frame(bytes.strip_prefix(&[FINISHED]).unwrap_or(bytes)) {
             items.push(item);
             bytes = rest;
         } else {
             damaged += 1;
-            bytes =
-                memchr::memmem::find(&bytes[1..], MARKER).map_or(&[], |next| &bytes[1 + next..]);
+            bytes = memchr::memmem::find_iter(bytes, MARKER)
+                .find(|&next| next > 1)
+                .map_or(&[], |next| &bytes[next..]);
         }
     }
     (items, damaged)

@@ -16,9 +16,15 @@ use super::{files, planning};
 use crate::discovery::workspace::Workspace;
 use crate::tty::Console;
 
+pub struct Undone {
+    pub outcome: Outcome,
+    /// Some of it is still in the journal.
+    pub is_partial: bool,
+}
+
 /// Undoes the latest command; `None` if there is none. What is refused stays in the journal for
 /// another try, unless `discards`.
-pub fn latest(workspace: &Workspace, discards: bool, console: Console) -> Result<Option<Outcome>> {
+pub fn latest(workspace: &Workspace, discards: bool, console: Console) -> Result<Option<Undone>> {
     let state_dir = workspace.state_dir();
     if journal::latest(&state_dir)?.is_none() {
         return Ok(None);
@@ -36,12 +42,13 @@ pub fn latest(workspace: &Workspace, discards: bool, console: Console) -> Result
             .or_else(|_| fs::write(&kept, &bytes))
             .with_context(|| format!("cannot keep a copy of {name}"))?;
         let reason = format!(
-            "part of this journal is damaged or was never finished, and is skipped; it is kept as {}",
+            "part of this journal is damaged, and is skipped; it is kept as {}",
             workspace.store.show(&kept)
         );
         outcome.skipped.push(Skipped { id: name.clone(), reason });
     }
-    if refused.is_empty() || discards {
+    let is_partial = !refused.is_empty() && !discards;
+    if !is_partial {
         fs::remove_file(&path)
     } else {
         let mut rest = Vec::new();
@@ -49,7 +56,7 @@ pub fn latest(workspace: &Workspace, discards: bool, console: Console) -> Result
             .and_then(|()| store::replace(&path, &rest, None))
     }
     .with_context(|| format!("cannot update {name}"))?;
-    Ok(Some(outcome))
+    Ok(Some(Undone { outcome, is_partial }))
 }
 
 /// Also returns the items that were not restored, in their order.

@@ -7,7 +7,7 @@ use tintype::internal::text::{count, shell_word};
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::report::style::Ink;
 use tintype_suite::runner::report::{self, Closing, Format, Summary};
-use tintype_suite::runner::result::Message;
+use tintype_suite::runner::result::{Cause, Message, Status};
 use tintype_suite::runner::selection::Ignored;
 
 use super::plan::Plan;
@@ -118,6 +118,10 @@ impl Closer<'_> {
                 continue;
             };
             let mut case = case.clone();
+            // Any other failure has been printed with its output already.
+            if case.status != Status::Failed(Cause::Snapshot) {
+                case.output.clear();
+            }
             case.messages = vec![Message {
                 text: mismatch.headline().to_owned(),
                 location: Some(mismatch.location.clone()),

@@ -95,7 +95,7 @@ fn each_literal_gets_its_own_value_and_no_other_byte_changes() {
     let source = |[a, b, c, d]: [&str; 4]| {
         format!(
             "\u{feff}macro_rules! each {{ ($($check:expr),*) => {{ $($check;)* }} }}\r\n#[test]\r\nfn case() {{\r\n\
-            \t// CHECK(\"a\" | \"\" END;\r\n\t/* é😀 */ CHECK(\"a\" | {a:?} END; CHECK(\"b\" | {b:?} END;\r\n\
+            \t// CHECK(\"a\" | \"\" END;\r\n\t/* é😀 */ CHECK(\"a\" | {a:?} END; }} #[test] fn next() {{ CHECK(\"b\" | {b:?} END;\r\n\
             \teach!(\r\n\t\tCHECK(\"c\" | {c:?} END,\r\n\t\tCHECK(\"d\" | {d:?} END\r\n\t);\r\n}}"
         )
     };

@@ -19,12 +19,14 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let Some(outcome) = undo::latest(&app.nearest_workspace()?, args.discard, app.console)? else {
+    let Some(undo::Undone { outcome, is_partial }) =
+        undo::latest(&app.nearest_workspace()?, args.discard, app.console)?
+    else {
         app.console.print("Nothing to undo.\n")?;
         return Ok(Exit::Done);
     };
     let exit = outcome.report_skipped(app.console);
-    if exit != Exit::Done && !args.discard {
+    if is_partial {
         app.console
             .hint("revert the edits and undo again, or give those files up with `undo --discard`");
     }
