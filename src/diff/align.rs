@@ -24,6 +24,7 @@ pub fn lines(old: &[&[u8]], new: &[&[u8]], deadline: Instant) -> Vec<Pair> {
             (_, old, new) => aligner.pair_by_likeness(old, new),
         }
     }
+    aligner.slide_down();
     aligner.pairs
 }
 
@@ -43,6 +44,30 @@ struct Aligner<'a> {
 }
 
 impl Aligner<'_> {
+    /// A run of added or removed lines that starts like the line after it could equally be one line
+    /// further down. Always taking the lowest place makes one change the same edits in every file.
+    fn slide_down(&mut self) {
+        let mut start = 0;
+        for end in 0..self.pairs.len() {
+            match (self.pairs[start], self.pairs[end]) {
+                ((None, Some(_)), (None, Some(_))) | ((Some(_), None), (Some(_), None)) => {}
+                ((None, Some(first)), (Some(old), Some(new)))
+                    if self.new[first] == self.old[old] && self.old[old] == self.new[new] =>
+                {
+                    (self.pairs[start].0, self.pairs[end].0) = (Some(old), None);
+                    start += 1;
+                }
+                ((Some(first), None), (Some(old), Some(new)))
+                    if self.old[first] == self.new[new] && self.old[old] == self.new[new] =>
+                {
+                    (self.pairs[start].1, self.pairs[end].1) = (Some(new), None);
+                    start += 1;
+                }
+                _ => start = end,
+            }
+        }
+    }
+
     /// Line for line if the counts agree, and otherwise as removed and added lines.
     fn pair_in_order(&mut self, old: Range<usize>, new: Range<usize>) {
         if old.len() == new.len() {
@@ -97,7 +122,10 @@ impl Aligner<'_> {
 }
 
 /// The pairs of adjacent bytes in a line, folded into 256 bits.
-struct Sketch([u64; 4]);
+struct Sketch {
+    bits: [u64; 4],
+    indentation: usize,
+}
 
 impl Sketch {
     fn of(line: &[u8]) -> Sketch {
@@ -107,14 +135,16 @@ impl Sketch {
             bits[bit as usize / 64] |= 1 << (bit % 64);
             previous = byte.into();
         }
-        Sketch(bits)
+        Sketch { bits, indentation: line.len() - line.trim_ascii_start().len() }
     }
 
     fn likeness(&self, other: &Sketch) -> u32 {
         let count = |combine: fn(u64, u64) -> u64| {
-            (0..4).map(|at| combine(self.0[at], other.0[at]).count_ones()).sum::<u32>()
+            (0..4).map(|at| combine(self.bits[at], other.bits[at]).count_ones()).sum::<u32>()
         };
         let shared = count(|a, b| a & b);
-        200 * shared / (shared + count(|a, b| a | b))
+        // At another depth, it takes a closer match to be the same line.
+        let scale = if self.indentation == other.indentation { 200 } else { 120 };
+        scale * shared / (shared + count(|a, b| a | b))
     }
 }

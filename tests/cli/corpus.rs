@@ -36,5 +36,5 @@ fn real_changes_are_approved_in_few_prompts_and_undone() {
         prompts += review.stdout.matches("[a]pprove").count();
     }
     assert_eq!(snapshots, 2110);
-    assert!(prompts <= 76, "{prompts} prompts");
+    assert!(prompts <= 75, "{prompts} prompts");
 }
