@@ -90,10 +90,5 @@ fn lines(text: &[u8]) -> Vec<&[u8]> {
     ends.chain(last_end).map(|end| &text[std::mem::replace(&mut start, end)..end]).collect()
 }
 
-/// Lines and words would say nothing about these bytes. A NUL alone does not make text binary.
-pub fn is_binary(bytes: &[u8]) -> bool {
-    memchr::memchr(0, bytes).is_some() && str::from_utf8(bytes).is_err()
-}
-
 #[cfg(test)]
 mod tests;

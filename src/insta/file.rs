@@ -54,7 +54,9 @@ impl<'a> SnapFile<'a> {
         let header: String = self
             .header
             .split_inclusive('\n')
-            .filter(|line| !line.starts_with("assertion_line: "))
+            .filter(|line| {
+                !line.starts_with("assertion_line: ") && line.trim_end() != "snapshot_kind: text"
+            })
             .collect();
         if self.binary_extension().is_some() { header } else { header + &self.text() }
     }

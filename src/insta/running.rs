@@ -117,7 +117,13 @@ impl<'a> InstaRun<'a> {
     }
 
     fn file_mismatch(&self, id: String, location: String) -> Mismatch {
-        Mismatch { is_first: !self.store.approved_path(&id).exists(), id, location, pending: None }
+        Mismatch {
+            is_first: !self.store.approved_path(&id).exists(),
+            id,
+            location,
+            pending: None,
+            description: String::new(),
+        }
     }
 
     fn inline_mismatch(&self, source: &str, line: u32) -> Mismatch {
@@ -128,6 +134,7 @@ impl<'a> InstaRun<'a> {
             location: format!("{source}:{line}"),
             is_first: false,
             pending,
+            description: String::new(),
         }
     }
 

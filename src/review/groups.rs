@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
+use tintype::internal::binary::is_binary;
 use tintype::internal::fingerprint::Fingerprint;
 
 use crate::diff::edits::{self, ByEdit, Edit, EditSet};
 use crate::diff::group::{self, Group, Profile};
-use crate::diff::{self, Diff, Line, excerpt};
+use crate::diff::{Diff, Line, excerpt};
 use crate::discovery::candidates::Candidate;
 
 pub struct Analysis<'a> {
@@ -91,7 +92,7 @@ impl<'a> Analysis<'a> {
 
 fn analyse(candidate: &Candidate) -> (Profile, Vec<ChangedLine<'_>>) {
     let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
-    if candidate.old.is_none() || old == new || diff::is_binary(old) || diff::is_binary(new) {
+    if candidate.old.is_none() || old == new || is_binary(old) || is_binary(new) {
         let edits = vec![Edit::of(&[candidate.status.label().as_bytes(), old, new])];
         return (Profile { shown: edits.clone(), edits }, Vec::new());
     }

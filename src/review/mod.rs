@@ -4,6 +4,7 @@ pub mod apply;
 pub mod automatic;
 pub mod files;
 pub mod groups;
+pub mod images;
 pub mod import;
 mod journal;
 pub mod orphans;

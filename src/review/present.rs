@@ -2,24 +2,24 @@
 
 use std::fmt::Write;
 
-use tintype::internal::preview::common_prefix;
+use tintype::internal::binary::{self, is_binary};
 use tintype::internal::record::Origin;
 use tintype::internal::store::Store;
 use tintype::internal::text::{count, one_line};
 use tintype_suite::runner::report::style::Ink;
 
 use super::groups::Analysis;
+use super::images::Images;
+use crate::diff::Diff;
 use crate::diff::excerpt::Extent;
 use crate::diff::group::Group;
 use crate::diff::text::{self, Canvas};
-use crate::diff::{self, Diff};
 use crate::discovery::candidates::{Candidate, Status};
 use crate::discovery::settings::View;
 use crate::discovery::workspace::Workspace;
 use crate::tty::Console;
 
 const SAMPLES: usize = 4;
-const BYTES_SHOWN: usize = 16;
 const MAX_DESCRIPTION_LINES: usize = 20;
 
 #[derive(Clone, Copy)]
@@ -65,6 +65,18 @@ impl<'a> Presenter<'a> {
         match body(candidate, extent) {
             Body::Remarks(lines) => lines.iter().map(|line| format!("  {line}\n")).collect(),
             Body::Lines(diff, extent) => text::draw(&diff, extent, self.canvas),
+            Body::Images(images) => {
+                let saved = images.save_difference(self.store).filter(|_| self.names_candidate);
+                let path = saved
+                    .map(|path| format!("difference image: {}", one_line(&self.store.show(&path))));
+                images
+                    .remarks
+                    .into_iter()
+                    .chain(images.map)
+                    .chain(path)
+                    .map(|line| format!("  {line}\n"))
+                    .collect()
+            }
         }
     }
 
@@ -142,6 +154,7 @@ pub enum Body<'a> {
     /// Sentences, where a diff would say nothing.
     Remarks(Vec<String>),
     Lines(Diff<'a>, Extent<'a>),
+    Images(Images),
 }
 
 pub fn body<'a>(candidate: &'a Candidate, extent: Extent<'a>) -> Body<'a> {
@@ -151,44 +164,15 @@ pub fn body<'a>(candidate: &'a Candidate, extent: Extent<'a>) -> Body<'a> {
         (Status::Damaged(_), _) => Body::Remarks(Vec::new()),
         _ if candidate.old.is_none() && new.is_empty() => remark("The new snapshot is empty."),
         _ if old == new => remark("The approved value is the same already."),
-        _ if diff::is_binary(old) || diff::is_binary(new) => {
-            Body::Remarks(binary_summary(candidate))
-        }
+        _ if is_binary(old) || is_binary(new) => Images::of(candidate).map_or_else(
+            || Body::Remarks(binary::summary(candidate.old.as_deref(), new)),
+            Body::Images,
+        ),
         (Status::Moved { .. }, Extent::Distinct(_)) => {
             Body::Lines(Diff::of(old, new), Extent::Glance)
         }
         // Every line of a new snapshot is news, however often it repeats.
         (Status::New, Extent::Distinct(_)) => Body::Lines(Diff::of(old, new), Extent::Capped),
         _ => Body::Lines(Diff::of(old, new), extent),
-    }
-}
-
-/// The sizes, and the first bytes that differ.
-fn binary_summary(candidate: &Candidate) -> Vec<String> {
-    let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
-    let offset = common_prefix(old, new);
-    let hex = |bytes: &[u8]| match &bytes[offset..] {
-        [] => "(the end)".to_owned(),
-        rest => rest
-            .iter()
-            .take(BYTES_SHOWN)
-            .map(|byte| format!("{byte:02x}"))
-            .collect::<Vec<_>>()
-            .join(" "),
-    };
-    match candidate.old {
-        None => vec![
-            format!("binary: {}, starting with", count(new.len(), "byte")),
-            format!("+ {}", hex(new)),
-        ],
-        Some(_) => vec![
-            format!(
-                "binary: {} before, {} now; first difference at offset {offset}",
-                count(old.len(), "byte"),
-                new.len()
-            ),
-            format!("- {}", hex(old)),
-            format!("+ {}", hex(new)),
-        ],
     }
 }

@@ -44,7 +44,7 @@ use self::request::{Request, Unreferenced};
 use crate::discovery::records;
 use crate::discovery::workspace::Workspace;
 use crate::insta::running::InstaRun;
-use crate::review::{automatic, orphans};
+use crate::review::{automatic, images, orphans};
 use crate::tty::Console;
 
 pub struct Finished {
@@ -129,6 +129,10 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         updated.write(&state_dir).context("cannot save the results of this run")?;
     }
     records::compact(&store).context("cannot tidy the candidates' records")?;
+    if closing.candidates == 0 {
+        // They are drawn again whenever they are wanted.
+        let _ = fs::remove_dir_all(images::differences_dir(&store));
+    }
     match closer.nothing_ran(&summary) {
         Some(problem) if closing.exit == Exit::NoMatch => Err(problem.into()),
         _ => Ok(Finished { summary, exit: closing.exit, approved, unreferenced }),

@@ -21,6 +21,10 @@ const { chromium } = require("playwright-core");
   seen.copied = await page.evaluate(() => navigator.clipboard.readText());
   seen.hostile = await page.locator(".group[data-text*=odd] .new td").textContent();
 
+  seen.pictures = await page.locator("img").evaluateAll((images) => images.map((image) => image.naturalWidth));
+  await page.fill("input[type=range]", "20");
+  seen.slid = await page.locator(".stack > :last-child").evaluate((top) => getComputedStyle(top).clipPath);
+
   await page.fill("#filter", "many/1234");
   seen.filtered = await page.textContent("#shown");
   await page.locator(".member:visible summary").click();

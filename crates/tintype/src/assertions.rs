@@ -3,16 +3,17 @@
 //! The generic methods only convert and delegate, because they are compiled in the user's crate.
 
 use std::fmt::Debug;
+use std::process::Output;
 
 use crate::internal::preview;
 use crate::verify::{self, Rendered};
-use crate::{Context, Inline};
+use crate::{Context, Inline, output};
 
 impl Context {
     /// Asserts that the snapshot holds exactly this text.
     #[track_caller]
     pub fn assert_text(&self, actual: impl AsRef<str>) {
-        verify::verify(self, Ok(Rendered::Text(actual.as_ref())));
+        verify::verify(self, Rendered::Text(actual.as_ref()));
     }
 
     /// Asserts on the value's `{:#?}` form and a newline.
@@ -23,7 +24,7 @@ impl Context {
 
     #[track_caller]
     fn assert_dyn_debug(&self, actual: &dyn Debug) {
-        verify::verify(self, Ok(Rendered::Document(&format!("{actual:#?}\n"))));
+        verify::verify(self, Rendered::Document(&format!("{actual:#?}\n")));
     }
 
     /// Asserts on exactly the text that `render` makes of the value.
@@ -34,6 +35,26 @@ impl Context {
         actual: &'a T,
     ) {
         self.assert_text(render(actual));
+    }
+
+    /// Asserts on a process's status, standard output and standard error as one text:
+    ///
+    /// ```text
+    /// exit: 1
+    /// --- stdout
+    /// --- stderr (no final newline)
+    /// error: no input
+    /// ```
+    #[track_caller]
+    pub fn assert_output(&self, actual: &Output) {
+        verify::verify(self, Rendered::Document(&output::render(actual)));
+    }
+
+    /// Asserts that `<case>.expected.<extension>` holds exactly these bytes. If they are UTF-8, filters
+    /// and comparisons apply as they do to text.
+    #[track_caller]
+    pub fn assert_bytes(&self, extension: &str, actual: impl AsRef<[u8]>) {
+        verify::verify(&self.extension(extension), Rendered::Bytes(actual.as_ref()));
     }
 
     /// Like `assert_eq!`, but shows a diff of the two values' `{:#?}` forms. No snapshot is involved.
@@ -59,57 +80,4 @@ fn fail_unequal(actual: &dyn Debug, expected: &dyn Debug) -> ! {
         "the values differ (- expected, + actual)\n{}",
         preview::diff(expected.as_bytes(), actual.as_bytes())
     );
-}
-
-#[cfg(feature = "json")]
-mod json {
-    use serde_core::Serialize;
-
-    use crate::context::Place;
-    use crate::value::{self, Value, json};
-    use crate::verify::{self, Rendered};
-    use crate::{Context, Inline};
-
-    impl Context {
-        /// Asserts on the value as JSON: two-space indentation, sorted keys and a final newline.
-        ///
-        /// `NaN`, `Infinity` and `-Infinity` are written so, and 128-bit integers are exact. A key
-        /// that is not a string is its compact JSON, as a string.
-        #[track_caller]
-        pub fn assert_json<T: Serialize + ?Sized>(&self, actual: &T) {
-            self.assert_json_value(value::capture(actual));
-        }
-
-        /// Short for `inline(expected).assert_json(actual)`. A plain string is compared as JSON, so
-        /// its spacing and key order do not matter.
-        ///
-        /// ```
-        /// let scores = std::collections::HashMap::from([("ada", 3), ("bo", 1)]);
-        /// tintype::context!().assert_inline_json(&scores, r#"{"bo": 1, "ada": 3}"#);
-        /// ```
-        #[track_caller]
-        pub fn assert_inline_json<T: Serialize + ?Sized>(
-            &self,
-            actual: &T,
-            expected: impl Into<Inline>,
-        ) {
-            self.inline(expected).assert_json(actual);
-        }
-
-        #[track_caller]
-        fn assert_json_value(&self, actual: Result<Value, String>) {
-            let text = actual.map(|value| json::pretty(&value) + "\n");
-            let rendered = text.as_deref().map(Rendered::Document).map_err(String::clone);
-            let Place::Inline(Inline { value: expected, source: None }) = &self.options().place
-            else {
-                return verify::verify(self, rendered);
-            };
-            match json::parse(expected) {
-                Ok(expected) => verify::verify(&self.inline(json::pretty(&expected)), rendered),
-                Err(error) => {
-                    verify::verify(self, Err(format!("the expected value is not JSON: {error}")))
-                }
-            }
-        }
-    }
 }

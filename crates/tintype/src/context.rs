@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use crate::case::{Case, Home, Site};
-use crate::forever;
+use crate::cleanup::Cleanup;
 use crate::inline::Inline;
+use crate::internal::store;
+use crate::{forever, verify};
 
 /// A test's identity, and the way to assert on its snapshots. Get one from [`context!`](crate::context!).
 ///
@@ -32,10 +34,29 @@ pub struct Context {
 #[derive(Clone)]
 pub(crate) struct Options {
     pub place: Place,
+    pub extension: Option<String>,
     pub description: String,
+    pub cleanup: Cleanup,
+    /// The first choice that was wrong, which fails every assertion made with it.
+    pub mistake: Option<String>,
 }
 
-static DEFAULTS: Options = Options { place: Place::CaseFile, description: String::new() };
+static DEFAULTS: Options = Options {
+    place: Place::CaseFile,
+    extension: None,
+    description: String::new(),
+    cleanup: Cleanup::NONE,
+    mistake: None,
+};
+
+impl Options {
+    pub fn check(&self) -> Result<(), String> {
+        self.mistake.clone().map_or(Ok(()), Err)
+    }
+}
+
+/// Snapshot paths must stay short enough for Windows.
+const MAX_EXTENSION: usize = 16;
 
 /// Where the expected value is kept.
 #[derive(Clone)]
@@ -87,6 +108,20 @@ impl Context {
         Context { case: self.case, options: forever::keep(options) }
     }
 
+    /// Like [`changed`](Self::changed), for a choice that may be wrong.
+    #[track_caller]
+    pub(crate) fn checked(
+        &self,
+        change: impl FnOnce(&mut Options) -> Result<(), String>,
+    ) -> Context {
+        let caller = Location::caller();
+        self.changed(|options| {
+            if let Err(cause) = change(options) {
+                options.mistake.get_or_insert(format!("{cause} (at {})", verify::line_of(caller)));
+            }
+        })
+    }
+
     /// Keeps the snapshot in `<case>.<name>.expected`. A case may have one unnamed snapshot and any
     /// number of named ones.
     pub fn named(&self, name: impl AsRef<str>) -> Context {
@@ -96,6 +131,23 @@ impl Context {
     /// Keeps the snapshot in the file at `path`, which is relative to the package's folder.
     pub fn at(&self, path: impl AsRef<Path>) -> Context {
         self.changed(|options| options.place = Place::At(path.as_ref().to_owned()))
+    }
+
+    /// Keeps the snapshot in `<case>.expected.<extension>`, so that viewers and editors know its type.
+    /// A path given to [`at`](Self::at) stays as it is.
+    #[track_caller]
+    pub fn extension(&self, extension: &str) -> Context {
+        let extension = extension.strip_prefix('.').unwrap_or(extension);
+        self.checked(|options| {
+            if !store::is_extension(extension) || extension.len() > MAX_EXTENSION {
+                return Err(format!(
+                    "`{extension}` cannot be a snapshot's extension: use up to {MAX_EXTENSION} letters, digits \
+                    and dots, and none that marks a candidate or a backup, such as `new` or `bak`"
+                ));
+            }
+            options.extension = Some(extension.to_owned());
+            Ok(())
+        })
     }
 
     /// Compares with `expected` in place of a file. The final newline that a format adds is left out.

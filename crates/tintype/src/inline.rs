@@ -135,6 +135,7 @@ pub fn compare(
         location: part.origin.location,
         is_first: part.old.is_empty(),
         pending,
+        description: part.origin.description,
     };
     failure::report(context, Finding::Mismatch(mismatch));
     Ok(())

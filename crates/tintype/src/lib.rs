@@ -10,23 +10,39 @@
 //! a candidate beside that file and fails; `tintype snapshots review` shows the change and promotes
 //! it. Tests never change an approved file.
 //!
-//! Start at [`Context`].
+//! Start at [`Context`]. An assertion is three independent choices: where the expected value is kept,
+//! how the value is cleaned up, and its format.
+//!
+//! There are no default features. `json`, `yaml`, `toml`, `ron` and `csv` each add a format, and with
+//! it redactions; `filters` adds regular expressions; `png` adds images.
 
 mod assertions;
 mod case;
 mod claims;
+mod cleanup;
 mod context;
 mod failure;
 mod forever;
 mod inline;
 #[doc(hidden)]
 pub mod internal;
-#[cfg(feature = "json")]
+mod output;
+#[cfg(feature = "png")]
+mod png;
+#[cfg(feature = "serde")]
 mod value;
 mod verify;
 
+#[cfg(feature = "filters")]
+pub use cleanup::filters::Substitute;
+#[cfg(any(feature = "serde", feature = "filters"))]
+pub use cleanup::numbers::{Numbered, numbered};
+#[cfg(feature = "serde")]
+pub use cleanup::replacement::{Found, IntoReplacement, Replacement, rounded, sorted};
 pub use context::Context;
 pub use inline::{Expect, Inline};
+#[cfg(feature = "png")]
+pub use internal::image::Tolerance;
 
 /// The [`Context`] of the running test.
 ///

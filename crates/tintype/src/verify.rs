@@ -2,7 +2,8 @@
 
 use std::panic::Location;
 
-use crate::context::{Context, Place};
+use crate::cleanup::numbers::Numbers;
+use crate::context::{Context, Options, Place};
 use crate::internal::finding::{Finding, Mismatch};
 use crate::internal::fingerprint::Fingerprint;
 use crate::internal::record::{Origin, Record};
@@ -15,29 +16,83 @@ pub enum Rendered<'a> {
     Text(&'a str),
     /// Text whose final newline was added by its format.
     Document(&'a str),
+    Bytes(&'a [u8]),
 }
 
+pub enum Judgement {
+    Match,
+    /// With what the reviewer should know besides the diff, if anything.
+    Mismatch(String),
+}
+
+/// For a format without redactions.
 #[track_caller]
-pub fn verify(context: &Context, rendered: Result<Rendered<'_>, String>) {
-    let caller = Location::caller();
-    let outcome = rendered.and_then(|rendered| match (&context.options().place, rendered) {
-        (Place::Inline(expected), Rendered::Text(actual)) => {
-            inline::compare(context, expected, actual, expected.value == actual, caller)
-        }
-        (Place::Inline(expected), Rendered::Document(actual)) => {
-            let actual = actual.strip_suffix('\n').unwrap_or(actual);
-            inline::compare(context, expected, actual, expected.value == actual, caller)
-        }
-        (_, Rendered::Text(actual) | Rendered::Document(actual)) => {
-            compare_file(context, actual.as_bytes(), caller)
-        }
-    });
+pub fn verify(context: &Context, rendered: Rendered<'_>) {
+    report(
+        context,
+        match context.options().cleanup.check_none_is_required() {
+            Ok(()) => compare_redacted(context, rendered, Numbers::default()),
+            failed => failed,
+        },
+    );
+}
+
+/// An error fails the assertion, and leaves nothing to review.
+#[track_caller]
+pub fn report(context: &Context, outcome: Result<(), String>) {
     if let Err(message) = outcome {
-        failure::report(context, Finding::Error { location: line_of(caller), message });
+        failure::report(context, Finding::Error { location: line_of(Location::caller()), message });
     }
 }
 
-fn compare_file(context: &Context, actual: &[u8], caller: &Location<'_>) -> Result<(), String> {
+#[track_caller]
+pub fn compare_redacted(
+    context: &Context,
+    rendered: Rendered<'_>,
+    mut numbers: Numbers,
+) -> Result<(), String> {
+    let Options { place, cleanup, .. } = context.options();
+    context.options().check()?;
+    let judge = |approved: Option<&[u8]>, actual: &[u8]| {
+        Ok(if approved.is_some_and(|approved| cleanup.accepts(approved, actual)) {
+            Judgement::Match
+        } else {
+            Judgement::Mismatch(String::new())
+        })
+    };
+    let text = match (rendered, place) {
+        (Rendered::Text(text) | Rendered::Document(text), _) => {
+            cleanup.rewritten(text, &mut numbers)
+        }
+        (Rendered::Bytes(bytes), _) => match (str::from_utf8(bytes), place) {
+            (Ok(text), _) => cleanup.rewritten(text, &mut numbers),
+            (Err(_), Place::Inline(_)) => {
+                return Err("bytes that are not UTF-8 cannot be inline".to_owned());
+            }
+            (Err(_), _) => return compare_file(context, bytes, &judge),
+        },
+    };
+    let Place::Inline(expected) = place else {
+        return compare_file(context, text.as_bytes(), &judge);
+    };
+    let actual = text
+        .strip_suffix('\n')
+        .filter(|_| matches!(rendered, Rendered::Document(_)))
+        .unwrap_or(&text);
+    inline::compare(
+        context,
+        expected,
+        actual,
+        cleanup.accepts(expected.value.as_bytes(), actual.as_bytes()),
+        Location::caller(),
+    )
+}
+
+/// Is given the approved bytes, if there are any, and the actual ones.
+type Judge<'a> = dyn Fn(Option<&[u8]>, &[u8]) -> Result<Judgement, String> + 'a;
+
+#[track_caller]
+pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Result<(), String> {
     let case = context.case().require_name()?;
     let home = context.home();
     let id = snapshot_id(context, case)?;
@@ -49,17 +104,19 @@ fn compare_file(context: &Context, actual: &[u8], caller: &Location<'_>) -> Resu
 
     let approved = store::read(&home.store.approved_path(&id))
         .map_err(|error| format!("cannot read {id}: {error}"))?;
-    if approved.as_deref() == Some(actual) {
+    let judgement = judge(approved.as_deref(), actual).map_err(|cause| format!("{id}: {cause}"))?;
+    let Judgement::Mismatch(remark) = judgement else {
         return home.store.withdraw(&id).map_err(|error| {
             format!("{id} matches, but its outdated candidate cannot be removed: {error}")
         });
-    }
-
+    };
+    let mut origin = origin(context, case, Location::caller());
+    origin.description = format!("{}\n{remark}", origin.description).trim_matches('\n').to_owned();
     let record = Record {
         id,
         base: approved.as_deref().map(Fingerprint::of),
         candidate: Fingerprint::of(actual),
-        origin: origin(context, case, caller),
+        origin,
     };
     home.store.propose(&record, actual).map_err(|error| {
         format!(
@@ -70,8 +127,13 @@ fn compare_file(context: &Context, actual: &[u8], caller: &Location<'_>) -> Resu
         )
     })?;
     let Record { id, base, origin, .. } = record;
-    let mismatch =
-        Mismatch { id, location: origin.location, is_first: base.is_none(), pending: None };
+    let mismatch = Mismatch {
+        id,
+        location: origin.location,
+        is_first: base.is_none(),
+        pending: None,
+        description: origin.description,
+    };
     failure::report(context, Finding::Mismatch(mismatch));
     Ok(())
 }
@@ -83,9 +145,13 @@ fn snapshot_id(context: &Context, case: &str) -> Result<String, String> {
         Place::Named(name) => Some(name.as_str()),
         Place::CaseFile | Place::Inline(_) => None,
     };
-    Ok(match &context.case().snapshot {
+    let id = match &context.case().snapshot {
         Some(unnamed) => slug::beside(unnamed, name),
         None => slug::in_store(&home.suite_folder, case, name),
+    };
+    Ok(match &context.options().extension {
+        Some(extension) => format!("{id}.{extension}"),
+        None => id,
     })
 }
 
@@ -99,6 +165,6 @@ pub fn origin(context: &Context, case: &str, caller: &Location<'_>) -> Origin {
     }
 }
 
-fn line_of(caller: &Location<'_>) -> String {
+pub fn line_of(caller: &Location<'_>) -> String {
     format!("{}:{}", caller.file().replace('\\', "/"), caller.line())
 }

@@ -1,11 +1,13 @@
 //! One self-contained HTML page of the candidates.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 use tintype::internal::store::Store;
 use tintype::internal::text::{count, one_line, printable, shell_operand, shell_word};
 
 use super::groups::Analysis;
+use super::images::Images;
 use super::present::{self, Body};
 use crate::diff::edits::EditSet;
 use crate::diff::excerpt::Extent;
@@ -130,6 +132,26 @@ impl Page<'_> {
             @match present::body(candidate, extent) {
                 Body::Remarks(lines) => @for line in lines { p.note { (line) } },
                 Body::Lines(diff, extent) => (diff_html::draw(&diff, extent, true)),
+                Body::Images(images) => (pictures(candidate, &images)),
+            }
+        }
+    }
+}
+
+/// The script adds the slider, from the same pictures, so that the page holds each only once.
+fn pictures(candidate: &Candidate, images: &Images) -> Markup {
+    let sides = [
+        ("Approved", candidate.old.as_ref()),
+        ("Candidate", Some(&candidate.new)),
+        ("Difference", images.difference.as_ref()),
+    ];
+    html! {
+        @for remark in &images.remarks { p.note { (remark) } }
+        div.pictures {
+            @for (caption, bytes) in sides {
+                @if let Some(bytes) = bytes {
+                    figure { figcaption { (caption) } img alt=(caption) src={ "data:image/png;base64," (BASE64_STANDARD.encode(bytes)) }; }
+                }
             }
         }
     }

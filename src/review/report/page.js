@@ -1,7 +1,21 @@
 // Diffs wait in templates until they are opened, which keeps thousands of them cheap.
 function fill(details) {
   const template = details.querySelector(":scope > template");
-  if (details.open && template) template.replaceWith(template.content);
+  if (!details.open || !template) return;
+  template.content.querySelectorAll(".pictures").forEach(addSlider);
+  template.replaceWith(template.content);
+}
+
+// The candidate lies over the approved image, and the slider uncovers it.
+function addSlider(pictures) {
+  const [approved, candidate] = pictures.querySelectorAll("img");
+  if (!candidate) return;
+  const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const stack = create("div", { className: "stack" });
+  const slider = create("input", { type: "range", ariaLabel: "Slide between the approved image and the candidate" });
+  slider.addEventListener("input", () => stack.style.setProperty("--split", `${slider.value}%`));
+  for (const image of [approved, candidate]) stack.appendChild(create("div")).append(image.cloneNode());
+  pictures.appendChild(create("figure")).append(create("figcaption", { textContent: "Approved | candidate" }), stack, slider);
 }
 document.querySelectorAll("details[open]").forEach(fill);
 document.addEventListener("toggle", (event) => fill(event.target), true);

@@ -43,6 +43,16 @@ impl Project {
         Project::package_with(name, &dependency("tintype", &[]))
     }
 
+    /// One package with every feature of the assertions, and serde.
+    pub fn with_all_features(name: &str) -> Project {
+        let features = ["csv", "filters", "json", "png", "ron", "toml", "yaml"];
+        Project::package_with(
+            name,
+            &(dependency("tintype", &features)
+                + "serde = { version = \"1\", features = [\"derive\"] }"),
+        )
+    }
+
     /// One package with a harness suite, `a_tests`, whose `main` returns `suite!()` followed by `calls`.
     pub fn harness(name: &str, calls: &str) -> Project {
         let project = Project::package_with(name, &dependency("tintype-suite", &["property"]));

@@ -25,6 +25,8 @@ pub struct Mismatch {
     pub is_first: bool,
     /// The candidate's path from the root, if the id does not give it.
     pub pending: Option<String>,
+    /// Lines for the reviewer; there may be none.
+    pub description: String,
 }
 
 impl Mismatch {
@@ -48,9 +50,16 @@ impl Finding {
     pub fn encode(&self, subject: &str) -> String {
         match self {
             Finding::Used { id } => fields::join(&[subject, "used", id]),
-            Finding::Mismatch(Mismatch { id, location, is_first, pending }) => {
+            Finding::Mismatch(Mismatch { id, location, is_first, pending, description }) => {
                 let kind = if *is_first { "missing" } else { "differs" };
-                fields::join(&[subject, kind, id, location, pending.as_deref().unwrap_or_default()])
+                fields::join(&[
+                    subject,
+                    kind,
+                    id,
+                    location,
+                    pending.as_deref().unwrap_or_default(),
+                    description,
+                ])
             }
             Finding::Error { location, message } => {
                 fields::join(&[subject, "error", location, message])
@@ -64,13 +73,14 @@ impl Finding {
         let (kind, rest) = fields.split_first()?;
         Some(match (&**kind, rest) {
             ("used", [id]) => Finding::Used { id: own(id) },
-            (kind @ ("missing" | "differs"), [id, location, pending]) => {
+            (kind @ ("missing" | "differs"), [id, location, pending, description]) => {
                 let pending = (!pending.is_empty()).then(|| own(pending));
                 Finding::Mismatch(Mismatch {
                     id: own(id),
                     location: own(location),
                     is_first: kind == "missing",
                     pending,
+                    description: own(description),
                 })
             }
             ("error", [location, message]) => {

@@ -2,11 +2,14 @@
 
 #![allow(missing_docs)]
 
+pub mod binary;
 pub mod block;
 pub mod fields;
 pub mod finding;
 pub mod fingerprint;
 pub mod harness;
+#[cfg(feature = "png")]
+pub mod image;
 pub mod part;
 pub mod preview;
 pub mod record;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::finding::Mismatch;
 use super::part::Part;
 use super::store::{self, Store};
-use super::text;
+use super::{binary, text};
 
 const CONTEXT: usize = 3;
 const WINDOW: usize = 200;
@@ -42,12 +42,15 @@ pub fn invocation(store: &Store) -> String {
 pub fn stored_diff(store: &Store, mismatch: &Mismatch) -> String {
     let read = |path: PathBuf| store::read(&path).ok().flatten().unwrap_or_default();
     let candidate = read(mismatch.candidate_path(store));
-    match mismatch.pending {
-        None => diff(&read(store.approved_path(&mismatch.id)), &candidate),
-        Some(_) => Part::decode(&candidate)
-            .map(|part| diff(part.old.as_bytes(), part.new.as_bytes()))
-            .unwrap_or_default(),
-    }
+    let about: String =
+        mismatch.description.lines().map(|line| format!("  about:     {line}\n")).collect();
+    about
+        + &match mismatch.pending {
+            None => diff(&read(store.approved_path(&mismatch.id)), &candidate),
+            Some(_) => Part::decode(&candidate)
+                .map(|part| diff(part.old.as_bytes(), part.new.as_bytes()))
+                .unwrap_or_default(),
+        }
 }
 
 /// Names a difference that is easy to miss, when it is the only one, with its usual cause.
@@ -94,6 +97,9 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// A capped unified diff, from just before the first line that differs.
 pub fn diff(old: &[u8], new: &[u8]) -> String {
+    if binary::is_binary(old) || binary::is_binary(new) {
+        return binary::summary(Some(old).filter(|old| !old.is_empty()), new).join("\n") + "\n";
+    }
     let first_change = common_prefix(old, new);
     let mut start = first_change;
     for _ in 0..=CONTEXT {
@@ -232,7 +238,8 @@ mod tests {
                 old == new
                     || shown.contains("\n-")
                     || shown.contains("\n+")
-                    || shown.contains("offset"),
+                    || shown.contains("offset")
+                    || shown.starts_with("binary"),
                 "{old:?} {new:?}"
             );
         }

@@ -1,8 +1,15 @@
 //! A serde value held in memory, from which every format is written.
 
+#![cfg_attr(not(feature = "json"), allow(dead_code))]
+
 mod capture;
+#[cfg(feature = "csv")]
+mod csv;
+mod formats;
 pub mod json;
 mod json_reader;
+pub mod order;
+mod replay;
 
 pub use capture::capture;
 
@@ -38,6 +45,60 @@ pub enum Body {
     Newtype(Box<Value>),
     /// A [`Value::Tuple`] or [`Value::Fields`].
     Members(Box<Value>),
+}
+
+impl Value {
+    /// What is inside any `Some`, newtype or named struct.
+    pub fn plain_mut(&mut self) -> &mut Value {
+        match self {
+            Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
+                inner.plain_mut()
+            }
+            _ => self,
+        }
+    }
+
+    pub fn plain(&self) -> &Value {
+        match self {
+            Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
+                inner.plain()
+            }
+            _ => self,
+        }
+    }
+
+    pub fn as_integer(&self) -> Option<i128> {
+        match *self {
+            Value::Signed(number) => Some(number),
+            Value::Unsigned(number) => number.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        match *self {
+            Value::Signed(number) => Some(number as f64),
+            Value::Unsigned(number) => Some(number as f64),
+            Value::F32(number) => Some(number.into()),
+            Value::F64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// A map's keys are among its children.
+    pub fn for_each_child(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        match self {
+            Value::Some(inner)
+            | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner))
+            | Value::Variant(_, Body::Newtype(inner) | Body::Members(inner)) => visit(inner),
+            Value::Sequence(items) | Value::Tuple(items) => items.iter_mut().for_each(visit),
+            Value::Map(entries) => {
+                entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(visit)
+            }
+            Value::Fields(fields) => fields.iter_mut().for_each(|(_, value)| visit(value)),
+            _ => {}
+        }
+    }
 }
 
 fn too_deep() -> String {

@@ -23,6 +23,7 @@ impl Reporter for Json {
                 "pending": self.0.candidates.path(mismatch),
                 "status": if mismatch.is_first { "new" } else { "changed" },
                 "location": mismatch.location,
+                "description": mismatch.description,
             })
         });
         let line = json!({

@@ -1,0 +1,72 @@
+//! What is done to a value before it is compared, and how it is compared.
+
+#[cfg(feature = "filters")]
+pub mod filters;
+pub mod numbers;
+mod paths;
+#[cfg(feature = "serde")]
+pub mod redact;
+#[cfg(feature = "serde")]
+pub mod replacement;
+#[cfg(feature = "serde")]
+pub mod selector;
+mod within;
+
+use std::borrow::Cow;
+
+use self::numbers::Numbers;
+use crate::{Context, forever};
+
+#[derive(Clone)]
+pub struct Cleanup {
+    #[cfg(feature = "serde")]
+    redactions: Vec<&'static redact::Redaction>,
+    rewrites: Vec<&'static Rewrite>,
+    comparison: Option<&'static Comparison>,
+}
+
+/// Gives `None` for text that it leaves as it is.
+type Rewrite = dyn Fn(&str, &mut Numbers) -> Option<String> + Sync;
+type Comparison = dyn Fn(&str, &str) -> bool + Sync;
+
+impl Cleanup {
+    pub const NONE: Cleanup = Cleanup {
+        #[cfg(feature = "serde")]
+        redactions: Vec::new(),
+        rewrites: Vec::new(),
+        comparison: None,
+    };
+
+    pub fn rewritten<'a>(&self, text: &'a str, numbers: &mut Numbers) -> Cow<'a, str> {
+        let mut text = Cow::Borrowed(text);
+        for rewrite in &self.rewrites {
+            text = rewrite(&text, numbers).map_or(text, Cow::Owned);
+        }
+        text
+    }
+
+    pub fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
+        let Some(comparison) = self.comparison else { return expected == actual };
+        match (str::from_utf8(expected), str::from_utf8(actual)) {
+            (Ok(expected), Ok(actual)) => comparison(expected, actual),
+            _ => expected == actual,
+        }
+    }
+
+    #[cfg(not(feature = "serde"))]
+    pub fn check_none_is_required(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+impl Context {
+    /// Replaces equality: the assertion passes if `is_match(approved, actual)` is true. The approved
+    /// file then stays as it is.
+    ///
+    /// ```
+    /// tintype::context!().compare_with(str::eq_ignore_ascii_case).assert_inline_text("OK", "ok");
+    /// ```
+    pub fn compare_with(&self, is_match: impl Fn(&str, &str) -> bool + Sync + 'static) -> Context {
+        self.changed(|options| options.cleanup.comparison = Some(forever::keep(is_match)))
+    }
+}

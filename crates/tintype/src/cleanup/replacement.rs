@@ -1,0 +1,163 @@
+//! What a redaction puts in place of what it selects.
+
+use std::fmt;
+
+use serde_core::{Serialize, Serializer};
+
+use super::numbers::{Numbered, Numbers};
+use crate::value::{self, Value, json, order};
+
+/// What [`Context::redact`](crate::Context::redact) puts in place of a value.
+pub struct Replacement(Kind);
+
+enum Kind {
+    Fixed(Result<Value, String>),
+    Computed(Box<Compute>),
+    Sorted,
+    Rounded(usize),
+    Numbered(Numbered),
+}
+
+type Compute = dyn Fn(&Found<'_>) -> Result<Value, String> + Sync;
+
+/// Sorts a sequence, such as one made from a `HashSet`.
+pub fn sorted() -> Replacement {
+    Replacement(Kind::Sorted)
+}
+
+/// Rounds a float, or every float inside a value, to this many decimal places.
+pub fn rounded(places: usize) -> Replacement {
+    Replacement(Kind::Rounded(places))
+}
+
+/// Any serializable value, a closure `|found: &Found| ...` that returns one, [`sorted`], [`rounded`] or
+/// [`numbered`](crate::numbered). `Kind` only keeps these apart for the compiler.
+pub trait IntoReplacement<Kind> {
+    /// Converts it.
+    fn into_replacement(self) -> Replacement;
+}
+
+impl IntoReplacement<Replacement> for Replacement {
+    fn into_replacement(self) -> Replacement {
+        self
+    }
+}
+
+impl IntoReplacement<Replacement> for Numbered {
+    fn into_replacement(self) -> Replacement {
+        Replacement(Kind::Numbered(self))
+    }
+}
+
+impl<T: Serialize> IntoReplacement<()> for T {
+    fn into_replacement(self) -> Replacement {
+        Replacement(Kind::Fixed(value::capture(&self)))
+    }
+}
+
+impl<R: Serialize, F: Fn(&Found<'_>) -> R + Sync + 'static> IntoReplacement<fn() -> R> for F {
+    fn into_replacement(self) -> Replacement {
+        Replacement(Kind::Computed(Box::new(move |found| value::capture(&self(found)))))
+    }
+}
+
+impl Replacement {
+    /// The result holds what was there, so that matches inside it count too.
+    pub(super) fn keeps_contents(&self) -> bool {
+        matches!(self.0, Kind::Sorted)
+    }
+
+    pub(super) fn needs_path(&self) -> bool {
+        matches!(self.0, Kind::Computed(_))
+    }
+
+    /// The result depends on the order in which values are met.
+    pub(super) fn needs_order(&self) -> bool {
+        matches!(self.0, Kind::Numbered(_) | Kind::Computed(_))
+    }
+
+    pub(super) fn apply(
+        &self,
+        value: &mut Value,
+        path: &str,
+        numbers: &mut Numbers,
+    ) -> Result<(), String> {
+        match (&self.0, value.plain_mut()) {
+            (Kind::Fixed(fixed), _) => *value = fixed.clone()?,
+            (Kind::Computed(compute), plain) => *value = compute(&Found { value: plain, path })?,
+            (Kind::Rounded(places), plain) => round(plain, *places),
+            // That there is no value is worth keeping.
+            (Kind::Sorted | Kind::Numbered(_), Value::None | Value::Unit) => {}
+            (Kind::Numbered(label), plain) => {
+                *plain = Value::String(numbers.placeholder(label, &json::key_text(plain)))
+            }
+            (Kind::Sorted, Value::Sequence(items) | Value::Tuple(items)) => {
+                items.sort_by_cached_key(order::Key::of)
+            }
+            (Kind::Sorted, Value::Map(_) | Value::Fields(_)) => {}
+            (Kind::Sorted, _) => return Err("it selects a value that cannot be sorted".to_owned()),
+        }
+        Ok(())
+    }
+}
+
+fn round(value: &mut Value, places: usize) {
+    // Going through decimal text gives the float that prints shortest. Adding zero drops the sign of -0.
+    let text = |number: f64| format!("{number:.*}", places.min(400));
+    match value {
+        Value::F32(number) => *number = text(f64::from(*number)).parse().unwrap_or(*number) + 0.0,
+        Value::F64(number) => *number = text(*number).parse().unwrap_or(*number) + 0.0,
+        _ => value.for_each_child(&mut |child| round(child, places)),
+    }
+}
+
+/// A value that a selector has found, seen through any `Some` or newtype. It displays as compact JSON.
+pub struct Found<'a> {
+    value: &'a Value,
+    path: &'a str,
+}
+
+impl Found<'_> {
+    /// Where it is, such as `.users[0].id`.
+    pub fn path(&self) -> &str {
+        self.path
+    }
+
+    /// The text, if it is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::String(text) = self.value { Some(text) } else { None }
+    }
+
+    /// The number, if it is an integer that fits.
+    pub fn as_i128(&self) -> Option<i128> {
+        self.value.as_integer()
+    }
+
+    /// The number, if it is one of any type.
+    pub fn as_f64(&self) -> Option<f64> {
+        self.value.as_float()
+    }
+
+    /// The value, if it is a boolean.
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Value::Bool(value) = self.value { Some(*value) } else { None }
+    }
+
+    /// Whether it is `None` or `()`.
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::None | Value::Unit)
+    }
+}
+
+impl fmt::Display for Found<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&json::compact(self.value))
+    }
+}
+
+/// Lets a closure turn it into a type of its own, with `serde_json::to_value` or the like.
+impl Serialize for Found<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value.serialize(serializer)
+    }
+}

@@ -1,0 +1,69 @@
+//! A finished process as one text, from which its status and both streams could be told apart again.
+
+use std::fmt::Write;
+use std::process::{ExitStatus, Output};
+
+pub fn render(output: &Output) -> String {
+    let mut text = status(output.status) + "\n";
+    for (name, bytes) in [("stdout", &output.stdout), ("stderr", &output.stderr)] {
+        let (body, encoding) = str::from_utf8(bytes).map_or_else(
+            |_| (escaped(bytes), " (escaped, not UTF-8)"),
+            |body| (body.to_owned(), ""),
+        );
+        let is_open = !body.is_empty() && !body.ends_with('\n');
+        let _ = writeln!(
+            text,
+            "--- {name}{encoding}{}",
+            if is_open { " (no final newline)" } else { "" }
+        );
+        for line in body.split_inclusive('\n') {
+            let looks_like_header = line.trim_start_matches('\\').starts_with("--- stderr");
+            text.extend([if looks_like_header { "\\" } else { "" }, line]);
+        }
+        text += if is_open { "\n" } else { "" };
+    }
+    text
+}
+
+fn status(status: ExitStatus) -> String {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return format!("signal: {signal}");
+    }
+    status.code().map_or_else(|| status.to_string(), |code| format!("exit: {code}"))
+}
+
+fn escaped(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        let _ = write!(
+            text,
+            "{}{}",
+            chunk.valid().replace('\\', r"\\"),
+            chunk.invalid().escape_ascii()
+        );
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn different_outputs_never_render_alike() {
+        let pieces: [&[u8]; 7] =
+            [b"\n", b"\\", b"--- stderr", b" (no final newline)", b"\xff", b"xff", b"a"];
+        let (mut random, mut seen) =
+            (fastrand::Rng::with_seed(14), std::collections::HashMap::new());
+        for _ in 0..20_000 {
+            let mut stream = || {
+                Vec::from_iter((0..random.usize(0..4)).map(|_| random.choice(pieces).unwrap()))
+                    .concat()
+            };
+            let output =
+                Output { status: ExitStatus::default(), stdout: stream(), stderr: stream() };
+            assert_eq!(*seen.entry(render(&output)).or_insert(output.clone()), output);
+        }
+    }
+}
