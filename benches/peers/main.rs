@@ -8,6 +8,7 @@
 mod inputs;
 mod measure;
 mod rows;
+mod values;
 mod workload;
 
 use std::env;

@@ -1,13 +1,14 @@
 //! The comparisons, each with its target.
 
 use std::cell::Cell;
-use std::fs;
+use std::path::Path;
+use std::{env, fs};
 
 use anyhow::Result;
 
-use crate::inputs;
 use crate::measure::{Comparison, Contender, race};
-use crate::workload::{BASE, Bench, CHANGED, Project, Shape, Style};
+use crate::workload::{BASE, Bench, CHANGED, Project, Shape, Style, files_under};
+use crate::{inputs, values};
 
 type Row = fn(&Bench) -> Result<Vec<Comparison>>;
 
@@ -18,7 +19,15 @@ pub const ROWS: &[(&str, Row)] = &[
     ("4", approving),
     ("5", rebuilding),
     ("6", building_cold),
+    ("7", values::building_cold),
     ("8", inputs::fixtures),
+    ("9", running_insta),
+    ("10", first_prompt),
+    ("11", completing),
+    ("json", values::large_json),
+    ("cases", inputs::cases),
+    ("commands", inputs::commands),
+    ("growth", growing),
 ];
 
 const INSTA_TEST: &[&str] = &["insta", "test", "--workspace"];
@@ -156,7 +165,7 @@ fn building_cold(bench: &Bench) -> Result<Vec<Comparison>> {
     )])
 }
 
-fn race_cold(ours: &Project<'_>, theirs: &Project<'_>) -> Result<[f64; 2]> {
+pub fn race_cold(ours: &Project<'_>, theirs: &Project<'_>) -> Result<[f64; 2]> {
     let (clean_ours, clean_theirs) =
         (|| ours.run("cargo", &["clean"]), || theirs.run("cargo", &["clean"]));
     race(
@@ -166,4 +175,108 @@ fn race_cold(ours: &Project<'_>, theirs: &Project<'_>) -> Result<[f64; 2]> {
             &mut theirs.contender("cargo", BUILD).after(&clean_theirs),
         ],
     )
+}
+
+fn running_insta(bench: &Bench) -> Result<Vec<Comparison>> {
+    let project = bench.generate(BASE, Style::Insta)?;
+    let [ours, theirs] = race(
+        7,
+        [&mut project.contender("tintype", &["test"]), &mut project.contender("cargo", INSTA_TEST)],
+    )?;
+    Ok(vec![Comparison::speed(
+        "The insta workspace, unchanged",
+        ours,
+        ("`cargo insta test`", theirs),
+        3.0,
+    )])
+}
+
+/// Needs the archives of real changes under `TINTYPE_CORPUS`.
+fn first_prompt(bench: &Bench) -> Result<Vec<Comparison>> {
+    let Some(corpus) = env::var_os("TINTYPE_CORPUS") else { return Ok(Vec::new()) };
+    let mut archives = fs::read_dir(std::path::absolute(Path::new(&corpus).join("review"))?)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    archives.sort();
+    let mut comparisons = Vec::new();
+    for archive in &archives {
+        let Some(name) =
+            archive.file_name().and_then(|name| name.to_str()?.strip_suffix(".tar.xz"))
+        else {
+            continue;
+        };
+        let [pending, sides] =
+            ["pending", "sides"].map(|kind| bench.project(&format!("corpus-{name}-{kind}")));
+        pending.write("tintype.toml", "")?;
+        pending.run("tar", &["-xf", &archive.to_string_lossy()])?;
+        for path in files_under(&pending.dir)? {
+            let id = path.strip_prefix(&pending.dir)?.to_string_lossy();
+            let side = id
+                .strip_suffix(".new")
+                .map(|id| format!("new/{id}"))
+                .or_else(|| id.ends_with(".expected").then(|| format!("old/{id}")));
+            side.iter().try_for_each(|side| sides.write(side, fs::read(&path)?))?;
+        }
+        let mut git =
+            sides.contender("git", &["diff", "--no-index", "--word-diff", "old", "new"]).exiting(1);
+        // With no input, the review ends at its first prompt.
+        let [ours, theirs] =
+            race(11, [&mut pending.contender("tintype", &["snapshots", "review"]), &mut git])?;
+        comparisons.push(Comparison::speed(
+            &format!("First prompt, {name}"),
+            ours,
+            ("`git diff`", theirs),
+            1.0,
+        ));
+    }
+    Ok(comparisons)
+}
+
+fn completing(bench: &Bench) -> Result<Vec<Comparison>> {
+    let project = bench.generate(BASE, Style::Tintype)?;
+    let mut metadata = project.contender("cargo", &["metadata", "--no-deps", "--format-version=1"]);
+    let [ours, theirs] =
+        race(31, [&mut project.contender("tintype", &["completions", "--tests"]), &mut metadata])?;
+    Ok(vec![Comparison::speed(
+        "`completions --tests`",
+        ours,
+        ("`cargo metadata`", theirs),
+        1.0 / 1.5,
+    )])
+}
+
+/// A passing run, a failing one and its approval, on the base workspace and on one ten times its size.
+fn growing(bench: &Bench) -> Result<Vec<Comparison>> {
+    let measure = |shape: Shape| {
+        let project = bench.generate(shape, Style::Tintype)?;
+        let passing = project.save()?;
+        changed_run(&project, Style::Tintype).run()?;
+        let pending = project.save()?;
+        let (to_passing, to_pending) = (|| passing.restore(), || pending.restore());
+        let mut passes = project.contender("tintype", &["test"]).after(&to_passing);
+        let mut fails = changed_run(&project, Style::Tintype).after(&to_passing);
+        let mut approves =
+            project.contender("tintype", &["snapshots", "approve"]).after(&to_pending);
+        let seconds = race(3, [&mut passes, &mut fails, &mut approves])?;
+        let memory = fails.peak_memory()?;
+        passing.restore().map(|()| (seconds, memory))
+    };
+    let ((base, base_memory), (large, large_memory)) =
+        (measure(BASE)?, measure(Shape { name: "tenfold", tests: 500, ..BASE })?);
+    let workloads =
+        ["20,000 passing snapshots", "The same, every line changed", "Approve those 20,000"];
+    let speeds = (0..3).map(|index| {
+        Comparison::speed(
+            workloads[index],
+            large[index],
+            ("twelve times 2,000", 12.0 * base[index]),
+            1.0,
+        )
+    });
+    Ok(speeds
+        .chain([Comparison::Memory {
+            mib: large_memory,
+            limit: (12.0 * base_memory.unwrap_or_default()).round(),
+        }])
+        .collect())
 }

@@ -131,9 +131,9 @@ fn test_source(style: Style, package: usize, seed: usize) -> String {
 
 impl Project<'_> {
     /// Leaves an equal file alone, so that Cargo does not rebuild.
-    pub fn write(&self, path: &str, text: &str) -> Result<()> {
+    pub fn write(&self, path: &str, text: impl AsRef<[u8]>) -> Result<()> {
         let path = self.dir.join(path);
-        if fs::read_to_string(&path).ok().as_deref() != Some(text) {
+        if fs::read(&path).ok().as_deref() != Some(text.as_ref()) {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
             fs::write(path, text)?;
         }
@@ -145,7 +145,7 @@ impl Project<'_> {
         let profile = "[profile.dev.package.\"*\"]\nincremental = false";
         self.write(
             "Cargo.toml",
-            &format!("[workspace]\nmembers = {members:?}\nresolver = \"3\"\n\n{profile}\n"),
+            format!("[workspace]\nmembers = {members:?}\nresolver = \"3\"\n\n{profile}\n"),
         )?;
         self.write(".gitignore", "/target\n")
     }
@@ -156,7 +156,7 @@ impl Project<'_> {
         let library = "[lib]\ntest = false\ndoctest = false\n";
         self.write(
             &format!("{name}/Cargo.toml"),
-            &format!("{package}\n{library}\n[dev-dependencies]\n{rest_of_manifest}\n"),
+            format!("{package}\n{library}\n[dev-dependencies]\n{rest_of_manifest}\n"),
         )?;
         self.write(&format!("{name}/src/lib.rs"), LIBRARY)
     }
@@ -168,7 +168,7 @@ impl Project<'_> {
             Style::Insta => self.command("cargo", &["insta", "test", "--workspace", "--accept"]),
             Style::ExpectTest => self.command("cargo", &["test", "--workspace"]),
         };
-        command.env("UPDATE_EXPECT", "1");
+        command.env("UPDATE_EXPECT", "1").env("TRYCMD", "overwrite");
         Contender::new(command).run().map(drop)
     }
 
@@ -232,15 +232,20 @@ impl Saved {
 }
 
 fn snapshot_files(dir: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = files_under(dir)?;
+    files.retain(|path| path.iter().any(|part| part == ".tintype" || part == "snapshots"));
+    Ok(files)
+}
+
+/// But for build output.
+pub fn files_under(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(dir)? {
         let path = entry?.path();
-        if path.is_dir() && !path.ends_with("target") {
-            files.extend(snapshot_files(&path)?);
-        } else if path.is_file()
-            && path.iter().any(|part| part == ".tintype" || part == "snapshots")
-        {
+        if path.is_file() {
             files.push(path);
+        } else if !path.ends_with("target") {
+            files.extend(files_under(&path)?);
         }
     }
     Ok(files)

@@ -25,6 +25,12 @@ pub struct Args {
     /// One case for each file in a folder
     #[arg(long, group = "kind")]
     fixtures: bool,
+    /// Many cases in each text file, with inputs beside outputs
+    #[arg(long, group = "kind")]
+    cases: bool,
+    /// Case files that run the package's program
+    #[arg(long, group = "kind")]
+    commands: bool,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
@@ -52,8 +58,13 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         bail!(Problem::refusal(format!("`{package}` already has a target named `{name}`")));
     }
 
-    let template = if args.fixtures { Template::Fixtures } else { Template::Functions };
-    let files = template.files(name, stem);
+    let template = match args {
+        Args { fixtures: true, .. } => Template::Fixtures,
+        Args { cases: true, .. } => Template::Cases,
+        Args { commands: true, .. } => Template::Commands,
+        _ => Template::Functions,
+    };
+    let files = template.files(name, stem, owner);
     if let Some((path, _)) = files.iter().find(|(path, _)| owner.dir().join(path).exists()) {
         bail!(Problem::refusal(format!(
             "{} already exists",

@@ -77,7 +77,7 @@ pub struct Args {
     snapshots: SnapshotArgs,
     #[command(flatten)]
     cargo: CargoArgs,
-    /// For the suites: --pattern, --format, --shuffle, --seed, --concurrency, and libtest's filters,
+    /// For the suites: --pattern, --format, --shuffle, --seed, --concurrency, --reformat, and libtest's filters,
     /// --exact, --skip, --ignored, --include-ignored and --nocapture
     #[arg(last = true, value_name = "SUITE-ARGS", help_heading = "Arguments")]
     suite_args: Vec<OsString>,

@@ -48,6 +48,14 @@ impl Query {
         if subjects.iter().any(is_whole) {
             return subjects.iter().map(is_whole).collect();
         }
+        // A file's path selects its cases or literals, and not those of another whose path ends the same.
+        let file = path.strip_suffix(".new").unwrap_or(path);
+        let is_part = |subject: &Subject<'_>| {
+            subject.id.strip_prefix(file).is_some_and(|rest| rest.starts_with('#'))
+        };
+        if subjects.iter().any(is_part) {
+            return subjects.iter().map(is_part).collect();
+        }
         let has_package = |name| {
             subjects.iter().any(|subject| subject.owner.is_some_and(|owner| owner.0 == name))
         };

@@ -9,7 +9,7 @@ use tintype::internal::fingerprint::Fingerprint;
 use crate::diff::edits::{self, ByEdit, Edit, EditSet};
 use crate::diff::group::{self, Group, Profile};
 use crate::diff::{Diff, Line, excerpt};
-use crate::discovery::candidates::Candidate;
+use crate::discovery::candidates::{Candidate, Status};
 
 pub struct Analysis<'a> {
     pub candidates: &'a [Candidate],
@@ -92,7 +92,12 @@ impl<'a> Analysis<'a> {
 
 fn analyse(candidate: &Candidate) -> (Profile, Vec<ChangedLine<'_>>) {
     let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
-    if candidate.old.is_none() || old == new || is_binary(old) || is_binary(new) {
+    if candidate.old.is_none()
+        || candidate.status == Status::New
+        || old == new
+        || is_binary(old)
+        || is_binary(new)
+    {
         let edits = vec![Edit::of(&[candidate.status.label().as_bytes(), old, new])];
         return (Profile { shown: edits.clone(), edits }, Vec::new());
     }

@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use tintype::internal::fingerprint::Fingerprint;
 use tintype::internal::part::{Part, Place};
 use tintype::internal::record::Record;
 use tintype::internal::store::{self, STATE, Store};
@@ -142,7 +143,7 @@ fn add<'a>(
                 .rev()
                 .try_for_each(|file| put(here(&file.path), Cow::Borrowed(&file.bytes)))
         }
-        Kind::Expect { pending, .. } => {
+        Kind::Expect { pending, .. } | Kind::Case { pending, .. } => {
             let file = &pending[0];
             if let Some(Part { place: Place::Literal { source, .. }, .. }) =
                 Part::decode(&file.bytes)
@@ -153,7 +154,9 @@ fn add<'a>(
             }
             // No local case owns this folder, so none empties it.
             put(
-                store.parts_dir().join("imported").join(file.path.file_name().unwrap_or_default()),
+                store
+                    .parts_dir()
+                    .join(format!("imported/{}.part", Fingerprint::of(candidate.id.as_bytes()))),
                 Cow::Borrowed(&file.bytes),
             )
         }

@@ -47,7 +47,8 @@ pub fn run(job: &Job<'_>, launcher: &Launcher<'_>, slots: Slots<'_>) -> io::Resu
 }
 
 pub fn list(job: &Job<'_>, launcher: &Launcher<'_>) -> io::Result<Option<Vec<String>>> {
-    let mut worker = Worker::spawn(launcher.command(Log::in_dir(job.run.scratch).path()), None)?;
+    let mut worker =
+        Worker::spawn(launcher.command(Log::in_dir(job.run.scratch).path()), false, None)?;
     match worker.list(job.policies.of(None).timeout)? {
         Listing::Cases(catalog) => worker
             .dismiss()

@@ -31,6 +31,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tintype::internal::store::Store;
+use tintype_suite::case_file::pending;
 use tintype_suite::runner::budget::Budget;
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::interrupt;
@@ -128,6 +129,7 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
     if updated != history {
         updated.write(&state_dir).context("cannot save the results of this run")?;
     }
+    pending::refresh_views(&store, &summary).context("cannot write the case files' candidates")?;
     records::compact(&store).context("cannot tidy the candidates' records")?;
     if closing.candidates == 0 {
         // They are drawn again whenever they are wanted.

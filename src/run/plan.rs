@@ -226,7 +226,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn is_unfiltered(&self) -> bool {
-        self.request.args.selection.is_everything() && !self.request.only_failed
+        self.request.args.selection.is_everything()
+            && !self.request.only_failed
+            && !self.request.args.reformat
     }
 
     pub fn covers_workspace(&self) -> bool {

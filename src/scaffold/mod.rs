@@ -7,29 +7,50 @@ use std::fs;
 use anyhow::{Context, Result};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
-use crate::discovery::packages::{Metadata, Package};
+use crate::discovery::packages::{Kind, Metadata, Package};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Template {
     Functions,
     Fixtures,
+    Cases,
+    Commands,
 }
 
 impl Template {
     /// Each path from the package's folder, with its text. `stem` is the name without `_tests`.
-    pub fn files(self, name: &str, stem: &str) -> Vec<(String, String)> {
+    pub fn files(self, name: &str, stem: &str, package: &Package) -> Vec<(String, String)> {
         let folder = format!("tests/{stem}");
         let (source, sample) = match self {
             Template::Functions => (include_str!("functions.rs.txt"), None),
             Template::Fixtures => {
                 (include_str!("fixtures.rs.txt"), Some(("hello.txt", "Hello, fixture!\n")))
             }
+            Template::Cases => (
+                include_str!("cases.rs.txt"),
+                Some(("hello.snap", "### TITLE ###\ngreets\n### INPUT ###\nHello, case!\n")),
+            ),
+            Template::Commands => (
+                include_str!("commands.rs.txt"),
+                Some((
+                    "hello.snap",
+                    "### TITLE ###\nprints its version\n### ARGS ###\n--version\n",
+                )),
+            ),
         };
+        let binary = package.targets.iter().find(|target| target.kind() == Kind::Bin);
+        let program = binary.map_or_else(
+            || "env!(\"CARGO\")".to_owned(),
+            |binary| format!("env!(\"CARGO_BIN_EXE_{}\")", binary.name),
+        );
         let sample = sample.map(|(file, text)| (format!("{folder}/{file}"), text.to_owned()));
-        [(format!("tests/{name}.rs"), source.replace("FOLDER", &folder))]
-            .into_iter()
-            .chain(sample)
-            .collect()
+        [(
+            format!("tests/{name}.rs"),
+            source.replace("PROGRAM", &program).replace("FOLDER", &folder),
+        )]
+        .into_iter()
+        .chain(sample)
+        .collect()
     }
 }
 

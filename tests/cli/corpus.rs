@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use tintype_suite::case_file::CaseFile;
+use tintype_suite::{Action, Input, Output, Schema};
+
 use crate::common::Project;
 
 fn corpus(part: &str) -> PathBuf {
@@ -37,4 +40,63 @@ fn real_changes_are_approved_in_few_prompts_and_undone() {
     }
     assert_eq!(snapshots, 2110);
     assert!(prompts <= 75, "{prompts} prompts");
+}
+
+fn schema_of(path: &str) -> Schema {
+    let declare = |inputs: &[&str], outputs: &[&str]| {
+        let kind = |name: &str| {
+            if ["ARGS", "RAW_ARGS", "KEYS"].contains(&name) { Input::List } else { Input::Text }
+        };
+        let schema =
+            inputs.iter().fold(Schema::new(), |schema, name| schema.input(name, kind(name)));
+        outputs.iter().fold(schema, |schema, &name| {
+            schema.output(name, if name == "EXIT" { Output::Integer } else { Output::Text })
+        })
+    };
+    let actions = [
+        ("COMPLETION", 1),
+        ("CODE_ACTION", 2),
+        ("HOVER", 1),
+        ("DEFINITION", 1),
+        ("DOCUMENT_SYMBOL", 0),
+        ("RENAME", 2),
+        ("SEMANTIC_TOKENS", 0),
+    ];
+    match path.split('/').collect::<Vec<_>>()[..] {
+        ["core", ..] => declare(
+            &["INPUT", "ARGS", "RAW_ARGS", "STDIN", "TERM_WIDTH", "NO_TERMINAL", "KEYS"],
+            &["STDOUT", "STDERR", "FRAMES", "EXIT"],
+        ),
+        ["rts", "check", ..] => declare(&["INPUT", "ARGS"], &["CHECK"]),
+        ["rts", "radfmt", ..] => declare(&["INPUT"], &["FORMATTED"]),
+        ["rts", ..] => declare(&["INPUT"], &["CST", "AST"]),
+        _ => actions
+            .into_iter()
+            .map(|(name, args)| Action::new(name).args(args))
+            .chain([Action::new("CHANGE").body(Input::Text), Action::new("REFERENCES").any_args()])
+            .fold(declare(&["DOCUMENT"], &["STDOUT"]), Schema::action),
+    }
+}
+
+#[test]
+#[ignore = "needs TINTYPE_CORPUS"]
+fn real_case_files_are_written_back_byte_for_byte_and_read_the_same_however_saved() {
+    let (mut files, mut cases) = (0, 0);
+    for (path, bytes) in unpacked(&corpus("case-files/rad.tar.xz")).tree() {
+        let (text, schema) = (String::from_utf8(bytes).unwrap(), schema_of(&path));
+        let file =
+            CaseFile::parse(&text, &schema).unwrap_or_else(|error| panic!("{path}: {error}"));
+        assert!(file.canonical().to_string() == text, "{path} is spelled otherwise");
+        for saved in [
+            text.clone(),
+            text.replace('\n', "\r\n"),
+            format!("\u{feff}{text}"),
+            text.strip_suffix('\n').unwrap().to_owned(),
+        ] {
+            let read = CaseFile::parse(&saved, &schema).unwrap();
+            assert!(read == file && read.to_string() == saved, "{path}");
+        }
+        (files, cases) = (files + 1, cases + file.cases().len());
+    }
+    assert_eq!((files, cases), (173, 1036));
 }

@@ -172,7 +172,8 @@ fn a_missing_harness_false_is_an_error_with_the_lines_to_add() {
 fn the_example_passes_from_a_nextest_archive_in_a_moved_checkout() {
     let project = Project::package_with(
         "calc",
-        &(dependency("tintype", &["json"]) + &dependency("tintype-suite", &["property"])),
+        &(dependency("tintype", &["json"])
+            + &dependency("tintype-suite", &["property", "terminal"])),
     );
     project.append(
         "Cargo.toml",

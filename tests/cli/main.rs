@@ -3,6 +3,8 @@
 mod approving;
 mod assertions;
 mod building;
+mod case_files;
+mod command_cases;
 mod common;
 mod corpus;
 mod diffs;

@@ -65,13 +65,17 @@ fn new_writes_working_suites_and_keeps_the_manifests_formatting() {
         .run("tintype new scaffolded:files_tests --fixtures")
         .exits(0)
         .says("scaffolded/tests/files/hello.txt");
+    project.write("scaffolded/src/main.rs", "fn main() { println!(\"1.0\") }");
+    project.run("tintype new scaffolded:text_tests --cases").exits(0);
+    project.run("tintype new scaffolded:cli_tests --commands").exits(0);
     let written = project.read("scaffolded/Cargo.toml");
     assert!(
         written.starts_with(manifest)
             && written.matches('\n').count() == written.matches("\r\n").count(),
         "{written:?}"
     );
-    project.run("tintype test --approve-all").exits(0).says("2 snapshots");
+    project.run("tintype test --approve-all").exits(0).says("4 snapshots");
+    assert!(project.read("scaffolded/tests/cli/hello.snap").ends_with("### STDOUT ###\n1.0\n"));
 
     let before = project.tree();
     project.run("tintype new scaffolded:plain_tests").exits(2).says("already has");

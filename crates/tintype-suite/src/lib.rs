@@ -22,6 +22,9 @@
 //!
 //! Start at [`Suite`]. The assertions are methods of [`Context`].
 
+pub mod case_file;
+mod cases;
+mod commands;
 mod fixtures;
 mod harness;
 mod outcome;
@@ -30,13 +33,19 @@ mod property;
 #[doc(hidden)]
 pub mod runner;
 mod suite;
+#[cfg(feature = "terminal")]
+mod terminal;
 mod tree;
 
+pub use case_file::schema::{Action, Input, Output, Schema};
+pub use cases::{Case, Step};
 pub use fixtures::{Fixture, Fixtures};
 pub use outcome::Outcome;
 #[cfg(feature = "property")]
 pub use proptest;
 pub use suite::Suite;
+#[cfg(feature = "terminal")]
+pub use terminal::{Recording, Terminal, TerminalError};
 pub use tintype::{self, *};
 
 /// Starts the [`Suite`] of the test target that it is written in.

@@ -16,8 +16,8 @@ use crate::runner::pool::catalog::Listed;
 /// The cases of one test target. Start one with [`suite!`](crate::suite!), and end with [`run`](Self::run).
 ///
 /// [`skip`](Self::skip), [`expect_failure`](Self::expect_failure), [`timeout`](Self::timeout),
-/// [`retries`](Self::retries) and [`serial`](Self::serial) change what was added just before them:
-/// one case, or all the cases of one folder.
+/// [`retries`](Self::retries), [`serial`](Self::serial) and [`clean_up`](Self::clean_up) change what
+/// was added just before them: one case, or all the cases of one folder.
 ///
 /// ```no_run
 /// # fn migrate() -> std::io::Result<()> { Ok(()) }
@@ -47,7 +47,10 @@ pub(crate) struct Entry<'a> {
     pub policy: Policy,
     pub skip: Option<String>,
     pub expected_failure: Option<String>,
+    pub prepare: Option<Box<Prepare<'a>>>,
 }
+
+type Prepare<'a> = dyn Fn(&Context) -> Context + 'a;
 
 /// Something that gives a suite cases.
 pub(crate) trait Source {
@@ -61,6 +64,11 @@ pub(crate) trait Source {
 
     /// The id of the folder whose `.expected` files are all its cases' own.
     fn fixture_folder(&self, _suite: &Context) -> Option<String> {
+        None
+    }
+
+    /// What stands in for it under `--reformat`.
+    fn reformatter(&self) -> Option<Box<dyn Source>> {
         None
     }
 
@@ -80,12 +88,15 @@ pub(crate) struct Start<'a> {
     pub suite: &'a Context,
     pub name: &'a str,
     pub index: Option<usize>,
+    pub prepare: Option<&'a Prepare<'a>>,
 }
 
 impl Start<'_> {
     /// `snapshot` is the id of the case's unnamed snapshot, if that is not in the store.
     pub fn enter(self, fixture: Option<PathBuf>, snapshot: Option<String>) -> Context {
-        harness::enter_case(self.suite, self.name.to_owned(), self.index, fixture, snapshot)
+        let context =
+            harness::enter_case(self.suite, self.name.to_owned(), self.index, fixture, snapshot);
+        self.prepare.map_or(context, |prepare| prepare(&context))
     }
 }
 
@@ -132,6 +143,7 @@ impl<'a> Suite<'a> {
             policy: Policy::default(),
             skip: None,
             expected_failure: None,
+            prepare: None,
         });
         self
     }
@@ -198,9 +210,22 @@ impl<'a> Suite<'a> {
         self.change_last(|entry| entry.policy.serial = Some(true))
     }
 
+    /// Gives it the context that `prepare` makes. This is how filters and comparisons reach the outputs of
+    /// case files.
+    ///
+    /// ```no_run
+    /// # fn main() -> std::process::ExitCode {
+    /// tintype_suite::suite!().commands("tests/commands", "solver").clean_up(|ctx| ctx.within(1e-6)).run()
+    /// # }
+    /// ```
+    #[track_caller]
+    pub fn clean_up(self, prepare: impl Fn(&Context) -> Context + 'a) -> Suite<'a> {
+        self.change_last(|entry| entry.prepare = Some(Box::new(prepare)))
+    }
+
     /// Does what the command line asks, and gives the code that `main` must return.
     #[must_use = "`main` must return this, or a failing suite would pass"]
     pub fn run(self) -> ExitCode {
-        crate::harness::main(&self, env::args_os().skip(1).collect()).into()
+        crate::harness::main(self, env::args_os().skip(1).collect()).into()
     }
 }

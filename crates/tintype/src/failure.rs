@@ -13,6 +13,7 @@ use crate::internal::{preview, text};
 /// Set by the harness, which takes the findings of its process itself.
 pub static COLLECTOR: OnceLock<fn(Finding)> = OnceLock::new();
 
+/// Returns only if a runner has taken the finding, or it is no failure.
 pub fn report(context: &Context, finding: Finding) {
     if let Some(collect) = COLLECTOR.get() {
         return collect(finding);

@@ -2,9 +2,11 @@
 
 mod format;
 mod parse;
+mod tape;
 
 pub use parse::{Error, parse};
 use serde::Serialize;
+pub use tape::Tape;
 
 /// A parsed expression.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

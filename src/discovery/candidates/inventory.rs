@@ -41,6 +41,10 @@ impl<'a> Inventory<'a> {
                 None => inventory.files.extend(id_of(path)),
             }
         }
+        // That is only a view of its cases' candidates, unless a record says that it is a reformatted file.
+        inventory.files.retain(|id| {
+            !inventory.parts.contains_key(id) || inventory.records.latest(id).is_some()
+        });
         let recorded = inventory
             .records
             .ids()
@@ -52,10 +56,15 @@ impl<'a> Inventory<'a> {
     /// The candidates with these ids, which a run has just written.
     pub fn of(store: &'a Store, ids: impl IntoIterator<Item = String>) -> Result<Inventory<'a>> {
         let (mut inventory, ids) = (Inventory::from_state(store)?, HashSet::from_iter(ids));
-        let sources: BTreeSet<&str> =
-            ids.iter().filter_map(|id| Some(id.rsplit_once('#')?.0)).collect();
+        let sources: BTreeSet<&str> = ids
+            .iter()
+            .filter_map(|id| Some(id.rsplit_once('#')?.0))
+            .filter(|path| path.ends_with(".rs"))
+            .collect();
         sources.into_iter().for_each(|source| inventory.add_insta_inline(source));
-        inventory.files = ids.iter().cloned().collect();
+        let parts: HashSet<&str> = inventory.ids().collect();
+        let files = ids.iter().filter(|id| !parts.contains(id.as_str())).cloned().collect();
+        inventory.files = files;
         inventory.retain(&ids);
         Ok(inventory)
     }

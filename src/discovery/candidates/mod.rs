@@ -9,6 +9,8 @@ use std::path::PathBuf;
 pub use inventory::Inventory;
 use tintype::internal::record::{Origin, Record};
 
+use tintype_suite::case_file::pending::Proposal;
+
 use crate::insta::inline::Entry;
 use crate::source::Anchor;
 
@@ -46,8 +48,14 @@ pub enum Kind {
         literal: Option<Target>,
         entries: Vec<Entry>,
     },
+    /// A case of a case file; `old` and `new` are its steps and outputs.
+    Case {
+        proposal: Box<Proposal>,
+        pending: Vec<PendingFile>,
+    },
 }
 
+#[derive(Clone)]
 pub struct PendingFile {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
@@ -98,7 +106,9 @@ impl Status {
     /// Why the candidate must not be applied.
     pub fn obstacle(&self) -> Option<String> {
         match self {
-            Status::Stale(reason) => Some(format!("stale: {reason}; run the test again")),
+            Status::Stale(reason) => {
+                Some(format!("stale: {reason}; run the test again, or reject it"))
+            }
             Status::Damaged(reason) => Some(format!("damaged: {reason}")),
             Status::Conflict => Some("conflict: it was reached with different values".to_owned()),
             Status::New | Status::Changed | Status::Moved { .. } | Status::Identical => None,
@@ -111,7 +121,7 @@ impl Candidate {
     pub fn is_verified(&self) -> bool {
         match &self.kind {
             Kind::File { record } | Kind::InstaFile { record, .. } => record.is_some(),
-            Kind::Expect { .. } | Kind::InstaInline { .. } => true,
+            Kind::Expect { .. } | Kind::InstaInline { .. } | Kind::Case { .. } => true,
         }
     }
 

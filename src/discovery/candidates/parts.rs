@@ -9,6 +9,8 @@ use tintype::internal::fingerprint::Fingerprint;
 use tintype::internal::part::{Part, Place};
 use tintype::internal::store::{self, Store};
 
+use tintype_suite::case_file::pending::{self, Draft, Fit, Proposal};
+
 use super::{Candidate, Kind, PendingFile, Status, Target};
 use crate::discovery::query::Subject;
 use crate::insta::inline::{self, Entry};
@@ -16,11 +18,11 @@ use crate::source::{Flavor, Literal, Source};
 
 #[derive(Default)]
 pub struct Parts {
-    own: Vec<Proposal>,
+    own: Vec<Stored>,
     insta: Vec<(String, Entry)>,
 }
 
-struct Proposal {
+struct Stored {
     id: String,
     part: Part,
     file: PendingFile,
@@ -36,14 +38,12 @@ impl Parts {
             let bytes = fs::read(&path).unwrap_or_default();
             let part = Part::decode(&bytes)
                 .ok_or_else(|| format!("{} is damaged, and is skipped", store.show(&path)))?;
-            Ok(Proposal { id: part.id(), part, file: PendingFile { path, bytes } })
+            Ok(Stored { id: part.id(), part, file: PendingFile { path, bytes } })
         };
         let mut by_file = BTreeMap::<String, Parts>::new();
-        for proposal in store.part_paths()?.into_par_iter().map(read).collect::<Vec<_>>() {
-            match proposal {
-                Ok(proposal) => {
-                    by_file.entry(proposal.part.file.clone()).or_default().own.push(proposal)
-                }
+        for stored in store.part_paths()?.into_par_iter().map(read).collect::<Vec<_>>() {
+            match stored {
+                Ok(stored) => by_file.entry(stored.part.file.clone()).or_default().own.push(stored),
                 Err(complaint) => complaints.push(complaint),
             }
         }
@@ -68,7 +68,7 @@ impl Parts {
     }
 
     pub fn retain(&mut self, ids: &HashSet<String>) {
-        self.own.retain(|proposal| ids.contains(&proposal.id));
+        self.own.retain(|stored| ids.contains(&stored.id));
         self.insta.retain(|(id, _)| ids.contains(id));
     }
 
@@ -79,9 +79,14 @@ impl Parts {
         let bytes = store::read(&store.approved_path(path))
             .map_err(|error| format!("cannot read {path}: {error}"));
         let bytes = bytes.and_then(|bytes| bytes.ok_or_else(|| format!("{path} is gone")));
-        let source = bytes.as_deref().map_err(String::clone).and_then(Source::parse);
-        let mut placed = self.expects(store, path, &source);
-        placed.extend(self.insta_inlines(store, path, &source));
+        let mut placed = Vec::new();
+        if path.ends_with(pending::SUFFIX) {
+            placed = self.cases(store, &bytes);
+        } else {
+            let source = bytes.as_deref().map_err(String::clone).and_then(Source::parse);
+            placed.extend(self.expects(store, path, &source));
+            placed.extend(self.insta_inlines(store, path, &source));
+        }
         placed.sort_by_key(|(place, _)| *place);
 
         // One literal may have been reached by several cases, or in a loop.
@@ -97,6 +102,51 @@ impl Parts {
         candidates.into_iter().map(|(_, candidate)| candidate).collect()
     }
 
+    /// Each with the position of its case, if that is found.
+    fn cases(
+        &self,
+        store: &Store,
+        bytes: &Result<Vec<u8>, String>,
+    ) -> Vec<(Option<usize>, Candidate)> {
+        let proposals: Vec<_> = self
+            .own
+            .par_iter()
+            .filter_map(|stored| Some((stored, Proposal::of(&stored.part)?)))
+            .collect();
+        let Some((_, first)) = proposals.first() else { return Vec::new() };
+        let draft = bytes.as_ref().map_err(String::clone).and_then(|bytes| {
+            Draft::parse(bytes, first)
+                .map_err(|error| format!("its file cannot be read now ({error})"))
+        });
+        let read = |(Stored { id, part, file }, proposal): (&Stored, Proposal)| {
+            let status = match draft.as_ref().map(|draft| draft.fit(&proposal)) {
+                Ok(Fit::Applies) if proposal.is_first() => Status::New,
+                Ok(Fit::Applies) => Status::Changed,
+                Ok(Fit::IsApplied) => Status::Identical,
+                Ok(Fit::CaseChanged | Fit::CaseGone) => {
+                    Status::Stale("its case changed after the run".to_owned())
+                }
+                Err(reason) => Status::Stale(reason.clone()),
+            };
+            let (place, [old, new]) = (
+                draft.as_ref().ok().and_then(|draft| draft.position(&proposal)),
+                proposal.outcomes(),
+            );
+            let candidate = Candidate {
+                id: id.clone(),
+                path: part.file.clone(),
+                pending: store.candidate_path(&part.file),
+                status,
+                origin: Some(part.origin.clone()),
+                old: Some(old.into()),
+                new: new.into(),
+                kind: Kind::Case { proposal: Box::new(proposal), pending: vec![file.clone()] },
+            };
+            (place, candidate)
+        };
+        proposals.into_iter().map(read).collect()
+    }
+
     /// Each with the offset of its literal, if that is found.
     fn expects(
         &self,
@@ -107,7 +157,7 @@ impl Parts {
         let current_fingerprint =
             current.as_ref().ok().map(|source| Fingerprint::of(source.text.as_bytes()));
         let mut copies = HashMap::new();
-        for Proposal { part, .. } in &self.own {
+        for Stored { part, .. } in &self.own {
             if let Place::Literal { source, .. } = part.place
                 && Some(source) != current_fingerprint
             {
@@ -121,7 +171,7 @@ impl Parts {
             .filter_map(|(fingerprint, bytes)| Some((*fingerprint, Source::parse(bytes).ok()?)))
             .collect();
 
-        let read = |Proposal { id, part, file }: &Proposal| {
+        let read = |Stored { id, part, file }: &Stored| {
             let Place::Literal { line, column, source } = part.place else { return None };
             let found = current.as_ref().map_err(String::clone).and_then(|current| {
                 let seen = if Some(source) == current_fingerprint { Some(current) } else { earlier.get(&source) };
@@ -129,7 +179,7 @@ impl Parts {
                 let literal = seen.ok_or(MOVED)?.literals.iter().find(is_it).ok_or("its `expect!` is not where the compiler said, so may be inside a macro's definition")?;
                 Ok(current.find(literal.anchor, &literal.value).ok_or(MOVED)?)
             });
-            let pending = vec![PendingFile { path: file.path.clone(), bytes: file.bytes.clone() }];
+            let pending = vec![file.clone()];
             let kind = |literal| Kind::Expect { literal, pending };
             let (place, candidate) =
                 literal_candidate(id, path, file.path.clone(), [&part.old, &part.new], found, kind);
@@ -193,13 +243,18 @@ fn literal_candidate(
 }
 
 impl Candidate {
-    /// Takes in another candidate for the same literal.
-    fn absorb(&mut self, other: Candidate) {
-        if other.new != self.new {
+    /// Takes in another candidate for the same literal or case.
+    fn absorb(&mut self, mut other: Candidate) {
+        // An outdated proposal for a case is no rival to a current one.
+        if matches!(self.status, Status::Stale(_)) {
+            std::mem::swap(self, &mut other);
+        }
+        if other.new != self.new && !matches!(other.status, Status::Stale(_)) {
             self.status = Status::Conflict;
         }
         match (&mut self.kind, other.kind) {
-            (Kind::Expect { pending, .. }, Kind::Expect { pending: more, .. }) => {
+            (Kind::Expect { pending, .. }, Kind::Expect { pending: more, .. })
+            | (Kind::Case { pending, .. }, Kind::Case { pending: more, .. }) => {
                 pending.extend(more)
             }
             (Kind::InstaInline { entries, .. }, Kind::InstaInline { entries: more, .. }) => {

@@ -11,15 +11,7 @@ use crate::review::apply::Verdict;
 use crate::review::journal::Role;
 use crate::source::Source;
 
-pub fn plan<'a>(store: &Store, verdict: Verdict, candidates: &[&'a Candidate]) -> Vec<Planned<'a>> {
-    let mut skipped = Vec::new();
-    match step(store, verdict, candidates, &mut skipped) {
-        Ok(step) => skipped.into_iter().chain([Ok(step)]).collect(),
-        Err(reason) => candidates.iter().map(|candidate| Err(candidate.skipped(&reason))).collect(),
-    }
-}
-
-fn step<'a>(
+pub fn step<'a>(
     store: &Store,
     verdict: Verdict,
     candidates: &[&'a Candidate],

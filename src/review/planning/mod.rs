@@ -1,5 +1,6 @@
 //! Works out the file changes that a decision needs, checking that they still fit the files.
 
+mod cases;
 mod literals;
 
 use std::borrow::Cow;
@@ -49,17 +50,34 @@ pub fn plan<'a>(store: &Store, verdict: Verdict, candidates: &[&'a Candidate]) -
             None => wholes.push(candidate),
         }
     }
-    planned.par_extend(wholes.par_iter().map(|candidate| {
-        whole(store, verdict, candidate).map_err(|reason| candidate.skipped(reason))
-    }));
     // All the parts of a file are one write.
     parts.sort_by_key(|candidate| &candidate.path);
+    planned.par_extend(wholes.par_iter().map(|candidate| {
+        match parts.binary_search_by_key(&&candidate.path, |part| &part.path) {
+            Ok(_) => Err(candidate.skipped("parts of the same file are decided first")),
+            Err(_) => whole(store, verdict, candidate).map_err(|reason| candidate.skipped(reason)),
+        }
+    }));
     planned.par_extend(
         parts
             .par_chunk_by(|a, b| a.path == b.path)
-            .flat_map_iter(|parts| literals::plan(store, verdict, parts)),
+            .flat_map_iter(|parts| file_of_parts(store, verdict, parts)),
     );
     planned
+}
+
+fn file_of_parts<'a>(
+    store: &Store,
+    verdict: Verdict,
+    candidates: &[&'a Candidate],
+) -> Vec<Planned<'a>> {
+    let mut skipped = Vec::new();
+    let step =
+        if matches!(candidates[0].kind, Kind::Case { .. }) { cases::step } else { literals::step };
+    match step(store, verdict, candidates, &mut skipped) {
+        Ok(step) => skipped.into_iter().chain([Ok(step)]).collect(),
+        Err(reason) => candidates.iter().map(|candidate| Err(candidate.skipped(&reason))).collect(),
+    }
 }
 
 fn whole<'a>(
@@ -93,7 +111,7 @@ fn whole<'a>(
                 reject(store, candidate, &mut step)
             }?;
         }
-        Kind::Expect { .. } | Kind::InstaInline { .. } => {
+        Kind::Expect { .. } | Kind::InstaInline { .. } | Kind::Case { .. } => {
             unreachable!("parts are planned file by file")
         }
     }

@@ -55,7 +55,8 @@ impl Project {
 
     /// One package with a harness suite, `a_tests`, whose `main` returns `suite!()` followed by `calls`.
     pub fn harness(name: &str, calls: &str) -> Project {
-        let project = Project::package_with(name, &dependency("tintype-suite", &["property"]));
+        let project =
+            Project::package_with(name, &dependency("tintype-suite", &["property", "terminal"]));
         project.harness_suite("a_tests", calls);
         project
     }

@@ -20,7 +20,12 @@ thread_local! {
 /// What its assertions found is not part of this.
 pub fn case(suite: &Suite<'_>, address: Address<'_>) -> (Status, Option<Message>) {
     let entry = &suite.entries[address.group];
-    let start = Start { suite: &suite.context, name: address.name, index: address.index };
+    let start = Start {
+        suite: &suite.context,
+        name: address.name,
+        index: address.index,
+        prepare: entry.prepare.as_deref(),
+    };
     let said = |text: String| Some(Message { text, location: None });
     let result = match catch(|| entry.source.run(start)) {
         Ok(Ok(remark)) => Ok(remark),

@@ -56,10 +56,16 @@ pub fn seed_flag() -> Option<u64> {
     SEED_FLAG.get().copied()
 }
 
-pub fn main(suite: &Suite<'_>, words: Vec<OsString>) -> Exit {
+pub fn main(mut suite: Suite<'_>, words: Vec<OsString>) -> Exit {
     let outcome = parse(words).map_err(io::Error::other).and_then(|(verb, mut args)| {
         args.shuffle_seed();
         args.seed.inspect(|seed| _ = SEED_FLAG.set(*seed));
+        for entry in suite.entries.iter_mut().filter(|_| args.reformat) {
+            if let Some(reformatter) = entry.source.reformatter() {
+                entry.source = reformatter;
+            }
+        }
+        let suite = &suite;
         match (args.action, &args.worker) {
             (_, Some(key)) => worker::serve(suite, key).map(|()| Exit::Done),
             (Action::Help, _) => io::stdout().write_all(USAGE.as_bytes()).map(|()| Exit::Done),

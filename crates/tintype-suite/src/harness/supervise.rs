@@ -13,6 +13,7 @@ use tintype::internal::{harness, preview};
 
 use super::{Verb, catalog, complain, in_process, unmatched};
 use crate::Suite;
+use crate::case_file::pending;
 use crate::runner::args::SuiteArgs;
 use crate::runner::budget::Budget;
 use crate::runner::exit::Exit;
@@ -45,7 +46,7 @@ pub fn run(suite: &Suite<'_>, args: &SuiteArgs, verb: Verb) -> io::Result<Exit> 
     report.suite(SuiteResult { duration: started.elapsed(), ..result });
 
     let mut complaint = None;
-    let (_, closing) = report.finish(|summary| {
+    let (summary, closing) = report.finish(|summary| {
         let mut closing = close(summary, store, &options);
         let is_idle = summary.ran_nothing()
             && args.selection.partition.is_none()
@@ -56,6 +57,7 @@ pub fn run(suite: &Suite<'_>, args: &SuiteArgs, verb: Verb) -> io::Result<Exit> 
         }
         closing
     })?;
+    pending::refresh_views(store, &summary)?;
     Ok(complaint.map_or(closing.exit, |complaint| complain(&complaint, closing.exit)))
 }
 

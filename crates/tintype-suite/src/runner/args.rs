@@ -24,6 +24,7 @@ pub struct SuiteArgs {
     pub policy: Policy,
     pub nocapture: bool,
     pub isolate: bool,
+    pub reformat: bool,
     pub fail_fast: bool,
     /// `None` leaves it to the terminal and `NO_COLOR`.
     pub color: Option<bool>,
@@ -76,6 +77,7 @@ impl SuiteArgs {
                 }
                 Long("retries") => self.policy.retries = Some(parser.value()?.parse()?),
                 Long("nocapture" | "no-capture") => self.nocapture = true,
+                Long("reformat") => self.reformat = true,
                 Long("isolate") => self.isolate = true,
                 Long("fail-fast") => self.fail_fast = true,
                 Long("color") => self.color = parser.value()?.parse_with(parse_color)?,

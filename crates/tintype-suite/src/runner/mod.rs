@@ -15,9 +15,18 @@ pub mod report;
 pub mod result;
 pub mod selection;
 
+use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A panic elsewhere is reported where it happened; it is no reason to lose what is known.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `skip_until` searches inside the optimised standard library, even in a debug build.
+pub fn position(bytes: &[u8], wanted: u8) -> Option<usize> {
+    match io::BufRead::skip_until(&mut { bytes }, wanted) {
+        Ok(length @ 1..) if bytes[length - 1] == wanted => Some(length - 1),
+        _ => None,
+    }
 }

@@ -36,6 +36,14 @@ impl Mismatch {
             .map_or_else(|| store.candidate_path(&self.id), |pending| store.root().join(pending))
     }
 
+    /// Where people can look at it. A case's is part of its file's.
+    pub fn shown_path(&self, store: &Store) -> PathBuf {
+        match self.id.split_once(".snap#") {
+            Some((stem, _)) => store.candidate_path(&format!("{stem}.snap")),
+            None => self.candidate_path(store),
+        }
+    }
+
     pub fn headline(&self) -> &'static str {
         if self.is_first { "missing approved snapshot" } else { "snapshot mismatch" }
     }

@@ -6,7 +6,7 @@ use std::thread;
 use super::finding::Finding;
 use super::store::Store;
 use crate::case::Case;
-pub use crate::failure::fail_at_exit;
+pub use crate::failure::{fail_at_exit, report};
 use crate::{Context, claims, failure};
 
 /// From now on, assertions in this process hand their findings to `collect` and do not panic.
@@ -33,4 +33,30 @@ pub fn enter_case(
     claims::forget_all();
     let (site, thread) = (suite.case().site, thread::current().id());
     Context::of(Case { site, name: Some(name), index, fixture, snapshot, thread }.enter())
+}
+
+/// The same case with none of the context's choices.
+pub fn plain(context: &Context) -> Context {
+    Context::of(context.case())
+}
+
+/// The bytes after the context's filters, which see each stretch of UTF-8.
+#[track_caller]
+pub fn cleaned(context: &Context, bytes: &[u8]) -> Vec<u8> {
+    let (options, mut numbers) = (context.options(), Default::default());
+    if let Err(cause) = options.check().and(options.cleanup.check_none_is_required()) {
+        panic!("{cause}");
+    }
+    if let Ok(text) = str::from_utf8(bytes) {
+        return options.cleanup.rewritten(text, &mut numbers).into_owned().into_bytes();
+    }
+    let stretches = bytes.utf8_chunks().map(|chunk| {
+        [options.cleanup.rewritten(chunk.valid(), &mut numbers).as_bytes(), chunk.invalid()]
+            .concat()
+    });
+    Vec::from_iter(stretches).concat()
+}
+
+pub fn accepts(context: &Context, expected: &[u8], actual: &[u8]) -> bool {
+    context.options().cleanup.accepts(expected, actual)
 }

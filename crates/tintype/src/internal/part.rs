@@ -1,7 +1,7 @@
 //! The candidate for one part of a hand-written file: an `expect!` literal, or a case in a case file.
 //!
 //! Such a candidate means nothing without its record, so the two are one file in the state folder.
-//! Each case has a folder of them, which it empties when it runs again.
+//! A test has a folder for its literals, which it empties when it runs again.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -120,26 +120,48 @@ impl Store {
         store::replace(&path, text.as_bytes(), None).map(|()| path)
     }
 
-    /// Removes what an earlier run of the case proposed. Returns whether there was anything.
-    pub fn withdraw_parts(&self, owner: &str) -> io::Result<bool> {
+    /// Removes what an earlier run of the case proposed.
+    pub fn withdraw_parts(&self, owner: &str) -> io::Result<()> {
         let dir = self.parts_of(owner);
         if !dir.exists() {
-            return Ok(false);
+            return Ok(());
         }
         let lock = self.open_candidate_lock()?;
         lock.lock_shared()?;
-        fs::remove_dir_all(dir).map(|()| true)
+        fs::remove_dir_all(dir)
+    }
+
+    /// A case file's parts share a folder, and each is named after its case's title.
+    pub fn case_parts_dir(&self, file: &str) -> PathBuf {
+        self.parts_of(file)
+    }
+
+    fn case_part(&self, file: &str, title: &str) -> PathBuf {
+        self.parts_of(file).join(format!("{}.part", Fingerprint::of(title.as_bytes())))
+    }
+
+    /// Returns the candidate's path.
+    pub fn propose_case(&self, part: &Part) -> io::Result<PathBuf> {
+        let (lock, path) = (self.open_candidate_lock()?, self.case_part(&part.file, &part.label));
+        lock.lock_shared()?;
+        store::replace(&path, part.encode().as_bytes(), None).map(|()| path)
+    }
+
+    pub fn withdraw_case(&self, file: &str, title: &str) -> io::Result<()> {
+        self.remove_candidate(&self.case_part(file, title))
+    }
+
+    pub fn parts_in(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut paths = entries(dir)?;
+        paths.retain(|path| path.extension().is_some_and(|it| it == "part"));
+        Ok(paths)
     }
 
     /// The path of every part, in order.
     pub fn part_paths(&self) -> io::Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
         for owner in entries(&self.parts_dir())? {
-            paths.extend(
-                entries(&owner)?
-                    .into_iter()
-                    .filter(|path| path.extension().is_some_and(|it| it == "part")),
-            );
+            paths.extend(self.parts_in(&owner)?);
         }
         paths.sort();
         Ok(paths)

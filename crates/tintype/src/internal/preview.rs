@@ -17,7 +17,7 @@ const MAX_COLUMNS: usize = 200;
 
 /// Both paths, the diff and the command that approves it.
 pub fn mismatch(store: &Store, mismatch: &Mismatch) -> String {
-    let candidate = mismatch.candidate_path(store);
+    let candidate = mismatch.shown_path(store);
     format!(
         "{} at {}\n  approved:  {}\n  candidate: {}\n{}To approve: {} snapshots approve {}\n",
         mismatch.headline(),

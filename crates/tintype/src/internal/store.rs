@@ -127,11 +127,19 @@ impl Store {
     pub fn withdraw(&self, id: &str) -> io::Result<()> {
         let path = self.candidate_path(id);
         if !path.exists() || self.is_imported(id, &path) {
+            Ok(())
+        } else {
+            self.remove_candidate(&path)
+        }
+    }
+
+    pub(super) fn remove_candidate(&self, path: &Path) -> io::Result<()> {
+        if !path.exists() {
             return Ok(());
         }
         let lock = self.open_candidate_lock()?;
         lock.lock_shared()?;
-        remove(&path)
+        remove(path)
     }
 }
 

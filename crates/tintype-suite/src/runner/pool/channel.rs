@@ -4,7 +4,9 @@
 //! random key, so neither a case nor a nested suite can forge one.
 
 use std::fs::File;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
+
+use crate::runner::position;
 
 const LEAD: u8 = 0x1e;
 const LENGTH_DIGITS: usize = 4;
@@ -118,13 +120,6 @@ enum Packet<'a> {
     Whole { payload: &'a [u8], after: &'a [u8] },
     Partial,
     No,
-}
-
-/// `skip_until` searches inside the optimised standard library, even in a debug build.
-fn position(bytes: &[u8], wanted: u8) -> Option<usize> {
-    let mut reader = bytes;
-    let last = reader.skip_until(wanted).ok()?.checked_sub(1)?;
-    (bytes[last] == wanted).then_some(last)
 }
 
 #[cfg(test)]

@@ -86,7 +86,7 @@ impl<'p> Pool<'p> {
     pub fn spawn(&self) -> io::Result<Worker<'p>> {
         let mut command = (self.command)();
         command.envs(self.args.seed.map(|seed| (SEED_VARIABLE, seed.to_string())));
-        Worker::spawn(command, self.args.nocapture.then_some(self.report))
+        Worker::spawn(command, self.args.reformat, self.args.nocapture.then_some(self.report))
     }
 
     /// `worker` is the one that listed the cases, if one did.

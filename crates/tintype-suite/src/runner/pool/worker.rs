@@ -47,9 +47,16 @@ pub enum Listing {
 }
 
 impl<'a> Worker<'a> {
-    pub fn spawn(mut command: Command, echo: Option<&'a Report>) -> io::Result<Worker<'a>> {
+    pub fn spawn(
+        mut command: Command,
+        reformats: bool,
+        echo: Option<&'a Report>,
+    ) -> io::Result<Worker<'a>> {
         let key = format!("{:08x}{:08x}", random_seed(), random_seed());
-        command.args(["run-tests", "--worker", &key]).stdin(Stdio::piped());
+        command
+            .args(["run-tests", "--worker", &key])
+            .args(reformats.then_some("--reformat"))
+            .stdin(Stdio::piped());
         let mut process = Process::spawn(command, Mode::Merged)?;
         let (orders, receiver) = (process.take_stdin(), Receiver::new(&key));
         Ok(Worker {

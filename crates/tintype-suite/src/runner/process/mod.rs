@@ -11,8 +11,10 @@ use std::time::{Duration, Instant};
 
 use platform::{Group, Pipe};
 pub use platform::{
-    Orphans, become_worker, flush_c_streams, has_children, take_stdin, take_stdout,
+    Orphans, become_worker, flush_c_streams, has_children, leave_terminal, take_stdin, take_stdout,
 };
+#[cfg(target_os = "linux")]
+pub use platform::{descendants, poll};
 
 use super::capture::Capture;
 use super::result::Cause;

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, PipeReader, Read};
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::time::Duration;
@@ -44,7 +44,7 @@ fn send(pid: libc::pid_t, signal: libc::c_int) {
 }
 
 /// Empty where there is no `/proc`.
-fn descendants(pid: libc::pid_t) -> Vec<libc::pid_t> {
+pub fn descendants(pid: libc::pid_t) -> Vec<libc::pid_t> {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let lists: String = threads
         .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
@@ -121,10 +121,10 @@ impl Pipe {
     pub fn read(&mut self, patience: Duration, gathers: bool) -> io::Result<Option<&[u8]>> {
         if gathers && (1..4096).contains(&self.last_length) {
             // Asking for no event still wakes on hang-up, so the end is never late.
-            self.poll(0, patience.min(Duration::from_millis(2)));
+            poll(self.reader.as_raw_fd(), 0, patience.min(Duration::from_millis(2)));
         }
         self.last_length = 0;
-        if !self.poll(libc::POLLIN, patience) {
+        if !poll(self.reader.as_raw_fd(), libc::POLLIN, patience) {
             return Ok(None);
         }
         match self.reader.read(&mut self.buffer) {
@@ -133,11 +133,24 @@ impl Pipe {
         }
         Ok(Some(&self.buffer[..self.last_length]))
     }
+}
 
-    fn poll(&self, events: libc::c_short, patience: Duration) -> bool {
-        let mut watched = libc::pollfd { fd: self.reader.as_raw_fd(), events, revents: 0 };
-        // SAFETY: the pointer is to one `pollfd` that outlives the call.
-        unsafe { libc::poll(&mut watched, 1, patience.as_millis() as libc::c_int) > 0 }
+/// Whether one of the events, or a hang-up, came in time.
+pub fn poll(fd: RawFd, events: libc::c_short, patience: Duration) -> bool {
+    let mut watched = libc::pollfd { fd, events, revents: 0 };
+    // SAFETY: the pointer is to one `pollfd` that outlives the call.
+    unsafe { libc::poll(&mut watched, 1, patience.as_millis() as libc::c_int) > 0 }
+}
+
+/// From now on, a child that opens `/dev/tty` gets an error, and cannot wait there for ever.
+pub fn leave_terminal() {
+    // SAFETY: none of these calls takes a pointer. A session's leader would hang the terminal up for everyone.
+    unsafe {
+        if libc::getsid(0) != libc::getpid()
+            && let Ok(terminal) = File::open("/dev/tty")
+        {
+            libc::ioctl(terminal.as_raw_fd(), libc::TIOCNOTTY as _);
+        }
     }
 }
 

@@ -108,6 +108,8 @@ pub fn take_stdout() -> io::Result<File> {
 
 pub fn become_worker() {}
 
+pub fn leave_terminal() {}
+
 pub fn flush_c_streams() {
     unsafe extern "C" {
         fn fflush(stream: *mut std::ffi::c_void) -> std::ffi::c_int;

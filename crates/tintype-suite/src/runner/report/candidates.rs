@@ -16,7 +16,7 @@ pub struct Candidates {
 
 impl Candidates {
     pub fn path(&self, mismatch: &Mismatch) -> Option<String> {
-        self.are_kept.then(|| self.store.show(&mismatch.candidate_path(&self.store)))
+        self.are_kept.then(|| self.store.show(&mismatch.shown_path(&self.store)))
     }
 }
 

@@ -1,0 +1,158 @@
+//! The candidates of a case file. Not a stable interface.
+//!
+//! Each case has a [`Part`] of its own, with the whole case before and after. `<file>.snap.new` is only a view:
+//! the file with all of them applied.
+#![allow(missing_docs)]
+
+use std::collections::{BTreeSet, HashMap};
+use std::{fs, io};
+
+use tintype::internal::part::{Part, Place};
+use tintype::internal::store::{self, Store};
+
+use super::schema::Schema;
+use super::section::Role;
+use super::{CaseFile, StoredCase};
+use crate::runner::report::Summary;
+
+pub const SUFFIX: &str = ".snap";
+
+/// What a part proposes.
+pub struct Proposal {
+    old: StoredCase,
+    new: StoredCase,
+    schema: Schema,
+}
+
+/// How a proposal fits its case as that is now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    Applies,
+    IsApplied,
+    CaseChanged,
+    CaseGone,
+}
+
+impl Proposal {
+    pub fn of(part: &Part) -> Option<Proposal> {
+        let Place::Case { schema } = &part.place else { return None };
+        let schema = Schema::decode(schema)?;
+        let parse = |text: &str| CaseFile::parse(text, &schema).ok()?.cases.pop();
+        Some(Proposal { old: parse(&part.old)?, new: parse(&part.new)?, schema })
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.old.outputs().next().is_none()
+    }
+
+    /// The steps and outputs, before and after.
+    pub fn outcomes(&self) -> [String; 2] {
+        [&self.old, &self.new].map(|case| case.text_of(|role| role != Role::Input))
+    }
+}
+
+impl StoredCase {
+    /// The sections with these roles as the file has them, but for CRLF.
+    pub(crate) fn text_of(&self, is_wanted: impl Fn(Role) -> bool) -> String {
+        let sections = self.sections.iter().filter(|section| is_wanted(section.role));
+        String::from_iter(sections.map(|section| &*section.source)).replace("\r\n", "\n")
+    }
+}
+
+/// A file that proposals are applied to.
+pub struct Draft {
+    file: CaseFile,
+    by_title: HashMap<String, usize>,
+}
+
+impl Draft {
+    /// The error starts with the number of a line.
+    pub fn parse(bytes: &[u8], like: &Proposal) -> Result<Draft, String> {
+        let file = CaseFile::parse(bytes, &like.schema).map_err(|error| error.to_string())?;
+        Ok(Draft {
+            by_title: file.cases.iter().map(|case| case.title.clone()).zip(0..).collect(),
+            file,
+        })
+    }
+
+    pub fn position(&self, proposal: &Proposal) -> Option<usize> {
+        self.by_title.get(&proposal.old.title).copied()
+    }
+
+    pub fn fit(&self, proposal: &Proposal) -> Fit {
+        match self.position(proposal).map(|index| &self.file.cases[index]) {
+            None => Fit::CaseGone,
+            Some(case) if *case == proposal.old => Fit::Applies,
+            Some(case) if *case == proposal.new => Fit::IsApplied,
+            Some(_) => Fit::CaseChanged,
+        }
+    }
+
+    /// Changes nothing unless it [applies](Fit::Applies).
+    pub fn apply(&mut self, proposal: &Proposal) -> Fit {
+        let fit = self.fit(proposal);
+        if let (Fit::Applies, Some(index)) = (fit, self.position(proposal)) {
+            self.file.cases[index] = self
+                .file
+                .with_outputs(&self.file.cases[index], &Vec::from_iter(proposal.new.outputs()));
+        }
+        fit
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.file.to_string().into_bytes()
+    }
+}
+
+/// The proposals that runs on this machine have made for the file, each with its path.
+pub fn proposals(store: &Store, file: &str) -> io::Result<Vec<(std::path::PathBuf, Proposal)>> {
+    let read = |path| {
+        let proposal = Proposal::of(&Part::decode(&fs::read(&path).ok()?)?)?;
+        Some((path, proposal))
+    };
+    Ok(store.parts_in(&store.case_parts_dir(file))?.into_iter().filter_map(read).collect())
+}
+
+/// The file with those proposals applied that still can be; `None` if none can.
+pub fn view<'a>(
+    bytes: &[u8],
+    proposals: impl IntoIterator<Item = &'a Proposal>,
+) -> Option<Vec<u8>> {
+    let mut proposals = proposals.into_iter().peekable();
+    let mut draft = Draft::parse(bytes, proposals.peek()?).ok()?;
+    let applied = proposals.filter(|proposal| draft.apply(proposal) == Fit::Applies).count();
+    (applied > 0).then(|| draft.to_bytes())
+}
+
+/// Brings the views of the files that a run has used up to date. This waits for its end, because a view for
+/// every mismatch would cost the square of their number.
+pub fn refresh_views(store: &Store, summary: &Summary) -> io::Result<()> {
+    if !store.parts_dir().exists() {
+        return Ok(());
+    }
+    let marker = format!("{SUFFIX}#");
+    let files = BTreeSet::from_iter(
+        summary.owners.keys().filter_map(|id| Some(&id[..id.find(&marker)? + SUFFIX.len()])),
+    );
+    for file in files.into_iter().filter(|file| store.case_parts_dir(file).exists()) {
+        let lock = store.open_candidate_lock()?;
+        lock.lock()?;
+        let (bytes, proposals) =
+            (store::read(&store.approved_path(file))?.unwrap_or_default(), proposals(store, file)?);
+        // No run will ever withdraw the candidate of a case that has been renamed.
+        if let Some(Ok(draft)) = proposals.first().map(|(_, first)| Draft::parse(&bytes, first)) {
+            proposals
+                .iter()
+                .filter(|(_, it)| draft.position(it).is_none())
+                .try_for_each(|(path, _)| store::remove(path))?;
+        }
+        match view(&bytes, proposals.iter().map(|(_, proposal)| proposal)) {
+            Some(view) => store::replace(&store.candidate_path(file), &view, None)?,
+            None => {
+                store::remove(&store.candidate_path(file))?;
+                let _ = fs::remove_dir(store.case_parts_dir(file));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Compares the outputs that a case has set with its file's, and proposes the new ones.
+
+use tintype::internal::finding::{Finding, Mismatch};
+use tintype::internal::harness;
+use tintype::internal::part::{Part, Place};
+use tintype::internal::record::Origin;
+
+use super::{Body, Case, Loaded};
+use crate::case_file::section::Role;
+use crate::case_file::{Section, StoredCase, Value};
+use crate::outcome::Failure;
+
+pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Failure> {
+    let (context, stored) = (&case.context, case.stored);
+    let id = [&loaded.id, "#", stored.title()].concat();
+    harness::report(context, Finding::Used { id: id.clone() });
+    let ran = body(case);
+    let outputs = case.outputs.take();
+    let fail = |section: &Section, message| {
+        harness::report(context, Finding::Error { location: loaded.location(section), message });
+        Ok(())
+    };
+    if let Err(failure) = ran {
+        return Err(
+            format!("{}: {}", loaded.location(&stored.sections()[0]), failure.message).into()
+        );
+    }
+    if outputs.is_empty() {
+        return fail(
+            &stored.sections()[0],
+            "the case sets no output, so it asserts nothing".to_owned(),
+        );
+    }
+    if let Some(unset) =
+        stored.outputs().find(|old| !outputs.iter().any(|new| new.shares_slot(old)))
+    {
+        return fail(
+            unset,
+            format!(
+                "the suite never sets `{}` here, so nothing checks it; remove it",
+                unset.name()
+            ),
+        );
+    }
+    // An output that a custom comparison accepts keeps its approved value.
+    let settled = Vec::from_iter(outputs.iter().map(|new| {
+        let old = stored.outputs().find(|old| old.shares_slot(new));
+        let is_match = match (old.map(Section::value), new.value()) {
+            (old, Value::Integer(_)) => old.unwrap_or(&Value::Integer(0)) == new.value(),
+            _ => harness::accepts(context, old.map_or(&[], Section::text), new.text()),
+        };
+        if is_match { (true, old) } else { (false, Some(new)) }
+    }));
+    let store = harness::store(context);
+    if settled.iter().all(|(is_match, _)| *is_match) {
+        return store.withdraw_case(&loaded.id, stored.title()).map_err(|error| {
+            format!("cannot remove the outdated candidate of {id}: {error}").into()
+        });
+    }
+    let new = loaded
+        .file
+        .with_outputs(stored, &Vec::from_iter(settled.iter().filter_map(|(_, section)| *section)));
+    let part = part(loaded, case, &new);
+    let pending = store.propose_case(&part).map_err(|error| {
+        format!("{id} does not match, and its candidate cannot be written: {error}")
+    })?;
+    let is_first = stored.outputs().next().is_none();
+    let mismatch = Mismatch {
+        id,
+        location: part.origin.location,
+        is_first,
+        pending: Some(store.show(&pending)),
+        description: String::new(),
+    };
+    harness::report(context, Finding::Mismatch(mismatch));
+    Ok(())
+}
+
+fn part(
+    loaded: &Loaded,
+    Case { context, schema, stored, .. }: &Case<'_>,
+    new: &StoredCase,
+) -> Part {
+    let inputs = stored.text_of(|role| role == Role::Input);
+    let title_lines = stored.sections()[0].source.lines().count();
+    let origin = Origin {
+        package: context.package().to_owned(),
+        suite: context.suite().to_owned(),
+        case: context.case_name().unwrap_or_default().to_owned(),
+        location: loaded.location(&stored.sections()[0]),
+        description: inputs.split_inclusive('\n').skip(title_lines).collect(),
+    };
+    Part {
+        file: loaded.id.clone(),
+        label: stored.title().to_owned(),
+        place: Place::Case { schema: schema.encode() },
+        origin,
+        old: stored.text_of(|_| true),
+        new: new.text_of(|_| true),
+    }
+}

@@ -1,0 +1,206 @@
+//! The ready schema for testing a command-line program.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::{env, fs, thread};
+
+use tintype::internal::harness;
+
+use crate::runner::args::random_seed;
+use crate::runner::process::leave_terminal;
+use crate::{Action, Case, Input, Output, Schema, Step, Suite};
+
+const DIR: &str = "[DIR]";
+
+impl<'a> Suite<'a> {
+    /// Adds the cases in the `.snap` files under `folder`, each of which runs `program` in a new temporary
+    /// folder. That folder is `[DIR]` in arguments, variables and outputs.
+    ///
+    /// | Section | Role |
+    /// |---|---|
+    /// | `ARGS` (quoted list), `STDIN`, `ENV` (list of `KEY=value`) | Inputs |
+    /// | `FILE name`, its body the contents | Step: write a file |
+    /// | `RUN`, its body a quoted list of arguments | Step: run the program |
+    /// | `SHOW name`, with the output `CONTENTS` | Step: record a file |
+    /// | `STDOUT`, `STDERR`, `EXIT` | Outputs of a run |
+    /// | `KEYS` (list), `FRAMES` | With the feature `terminal`: input and output of an interactive run |
+    ///
+    /// A case with no `RUN` runs once, with `ARGS`, after its `FILE` steps and before its `SHOW` steps.
+    ///
+    /// ```no_run
+    /// fn main() -> std::process::ExitCode {
+    ///     // For a program of the same package: env!("CARGO_BIN_EXE_<name>").
+    ///     tintype_suite::suite!().commands("tests/commands", "git").run()
+    /// }
+    /// ```
+    pub fn commands(self, folder: impl Into<PathBuf>, program: impl AsRef<Path>) -> Suite<'a> {
+        let program = located(program.as_ref(), harness::package_dir(&self.context));
+        self.add_cases(folder.into(), schema(), Box::new(move |case| Ok(run_case(case, &program)?)))
+    }
+}
+
+/// Cases run in other folders, where a relative path would mean something else.
+fn located(program: &Path, package_dir: &Path) -> PathBuf {
+    if program.components().count() == 1 {
+        return program.to_owned();
+    }
+    // A nextest archive is unpacked far from where its programs were built.
+    let moved = || env::var_os(format!("CARGO_BIN_EXE_{}", program.file_stem()?.to_str()?));
+    let path = package_dir.join(program);
+    if path.exists() { path } else { moved().map_or(path, PathBuf::from) }
+}
+
+fn schema() -> Schema {
+    let streams = [("STDOUT", Output::Text), ("STDERR", Output::Text)];
+    let run =
+        streams.iter().fold(Action::new("RUN").body(Input::QuotedList), |run, (name, kind)| {
+            run.output(name, *kind)
+        });
+    let schema = Schema::new()
+        .input("ARGS", Input::QuotedList)
+        .input("STDIN", Input::Text)
+        .input("ENV", Input::List)
+        .input("KEYS", Input::List)
+        .action(Action::new("FILE").args(1).body(Input::Text))
+        .action(run.output("EXIT", Output::Integer))
+        .action(Action::new("SHOW").args(1).output("CONTENTS", Output::Text));
+    streams
+        .iter()
+        .fold(schema, |schema, (name, kind)| schema.output(name, *kind))
+        .output("FRAMES", Output::Text)
+        .output("EXIT", Output::Integer)
+}
+
+fn run_case(case: &Case<'_>, program: &Path) -> Result<(), String> {
+    let session = Session::start(case, program)
+        .map_err(|error| format!("cannot create a temporary folder: {error}"))?;
+    let steps = |name: &'static str| case.steps().filter(move |step| step.name() == name);
+    if steps("RUN").next().is_some() {
+        if let Some(name) = ["ARGS", "KEYS"].into_iter().find(|name| case.has(name)) {
+            return Err(format!("a case with `RUN` steps cannot have `{name}`"));
+        }
+        return case.steps().try_for_each(|step| session.take(step));
+    }
+    steps("FILE").try_for_each(|step| session.take(step))?;
+    let set = |name: &str, value: &[u8]| case.set_bytes(name, value);
+    if case.has("KEYS") { session.interact(&set) } else { session.run(case.list("ARGS"), &set) }?;
+    steps("SHOW").try_for_each(|step| session.take(step))
+}
+
+/// One case in its folder, which goes when this does.
+struct Session<'a> {
+    case: &'a Case<'a>,
+    program: &'a Path,
+    dir: PathBuf,
+    scrubber: tintype::Context,
+}
+
+type Set<'a> = dyn Fn(&str, &[u8]) + 'a;
+
+impl<'a> Session<'a> {
+    fn start(case: &'a Case<'a>, program: &'a Path) -> io::Result<Session<'a>> {
+        // Always as long, so that lines wrap and columns align the same in every run.
+        let dir = std::path::absolute(env::temp_dir())?.join(format!(
+            "tintype-{:08x}{:08x}",
+            random_seed(),
+            random_seed()
+        ));
+        fs::create_dir(&dir)?;
+        Ok(Session {
+            scrubber: harness::plain(case.context()).scrub_path(&dir, DIR),
+            case,
+            program,
+            dir,
+        })
+    }
+
+    fn take(&self, step: Step<'_>) -> Result<(), String> {
+        let [name] = step.args() else {
+            return self.run(step.list(), &|name, value| step.set_bytes(name, value));
+        };
+        if !Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
+            return Err(format!("`{} {name}` is outside the case's folder", step.name()));
+        }
+        let path = self.dir.join(name);
+        let taken = match step.name() {
+            "FILE" => fs::create_dir_all(path.parent().unwrap_or(&path))
+                .and_then(|()| fs::write(&path, step.bytes())),
+            _ => fs::read(&path)
+                .map(|bytes| step.set_bytes("CONTENTS", &harness::cleaned(&self.scrubber, &bytes))),
+        };
+        taken.map_err(|error| format!("`{} {name}` failed: {error}", step.name()))
+    }
+
+    fn command(&self, args: &[String]) -> Result<Command, String> {
+        let expanded = |text: &str| text.replace(DIR, &self.dir.to_string_lossy());
+        let mut command = Command::new(self.program);
+        command.args(args.iter().map(|arg| expanded(arg))).current_dir(&self.dir);
+        for item in self.case.list("ENV") {
+            let (key, value) = item
+                .split_once('=')
+                .filter(|it| !it.0.is_empty())
+                .ok_or_else(|| format!("`{item}` in `ENV` is not `KEY=value`"))?;
+            command.env(key, expanded(value));
+        }
+        Ok(command)
+    }
+
+    fn run(&self, args: &[String], set: &Set<'_>) -> Result<(), String> {
+        leave_terminal();
+        let (mut command, input) = (self.command(args)?, self.case.bytes("STDIN"));
+        command
+            .stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() })
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let output = command.spawn().and_then(|mut child| {
+            thread::scope(|scope| {
+                // The program need not read it all.
+                child.stdin.take().map(|mut stdin| scope.spawn(move || stdin.write_all(input)));
+                child.wait_with_output()
+            })
+        });
+        let output =
+            output.map_err(|error| format!("cannot run {}: {error}", self.program.display()))?;
+        set("STDOUT", &harness::cleaned(&self.scrubber, &output.stdout));
+        set("STDERR", &harness::cleaned(&self.scrubber, &output.stderr));
+        set("EXIT", exit_code(output.status).to_string().as_bytes());
+        Ok(())
+    }
+
+    #[cfg(feature = "terminal")]
+    fn interact(&self, set: &Set<'_>) -> Result<(), String> {
+        if self.case.has("STDIN") {
+            return Err("a case with `KEYS` reads a terminal, so it cannot have `STDIN`".to_owned());
+        }
+        let recording = crate::Terminal::new()
+            .record(&self.command(self.case.list("ARGS"))?, self.case.list("KEYS"))
+            .map_err(|error| error.to_string())?;
+        set("FRAMES", &harness::cleaned(&self.scrubber, recording.frames.as_bytes()));
+        set("EXIT", recording.exit.to_string().as_bytes());
+        Ok(())
+    }
+
+    #[cfg(not(feature = "terminal"))]
+    fn interact(&self, _set: &Set<'_>) -> Result<(), String> {
+        Err("`KEYS` needs the feature `terminal` of tintype-suite".to_owned())
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.dir);
+    }
+}
+
+/// For a process that a signal ended, minus its number, which no exit can give.
+pub fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return -signal;
+    }
+    status.code().unwrap_or(-1)
+}

@@ -1,0 +1,126 @@
+//! Case files that run a program, with and without a terminal.
+#![cfg(unix)]
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use crate::case_files::spelled;
+use crate::common::terminal::Terminal;
+use crate::common::{CHECKOUT, Project, dependency};
+
+fn shell_cases(name: &str, cases: &str) -> Project {
+    let project = Project::harness(
+        name,
+        r#".commands("in", "bash").clean_up(|ctx| ctx.scrub_path("/secret", "[SECRET]"))"#,
+    );
+    project.write("in/x.snap", spelled(cases));
+    project
+}
+
+#[test]
+fn a_command_case_records_streams_status_and_files() {
+    let project = shell_cases(
+        "shell_cases",
+        r#"<TITLE>
+once
+<ARGS>
+-c
+cat - a/in > out; echo $WHERE $PWD /secret/key; printf '\xff\r\n' >&2; exit 3
+<STDIN>
+piped
+
+<ENV>
+WHERE=[DIR]/home
+<SHOW out>
+<FILE a/in>
+written
+
+<TITLE>
+steps
+<RUN>
+-c
+echo first > log; ls
+<SHOW log>
+<RUN>
+-c
+kill -9 $$"#,
+    );
+    project.run("tintype test --approve-all").exits(0);
+    insta::assert_snapshot!(project.read("in/x.snap"));
+    project.run("cargo test").exits(0);
+}
+
+#[test]
+fn a_command_case_that_cannot_run_says_why() {
+    let cases = [
+        ("<ARGS>\n<RUN>", "cannot have `ARGS`"),
+        ("<FILE ../x>", "outside the case's folder"),
+        ("<SHOW missing>", "`SHOW missing` failed"),
+        ("<ENV>\nNO_VALUE", "not `KEY=value`"),
+        ("<KEYS>\nentr", "nearest: `enter`"),
+        (
+            "<ARGS>\n-c\nread -p 'Name? '\n<KEYS>\n\"x\"",
+            "still waiting after the last key; its last screen:\nName? x",
+        ),
+        ("<ARGS>\n-c\necho gone\n<KEYS>\nenter", "exited with 1 key left; its last screen:\ngone"),
+    ];
+    let text: String = cases
+        .iter()
+        .enumerate()
+        .map(|(index, case)| format!("<TITLE>\n{index}\n{}\n", case.0))
+        .collect();
+    let ran = shell_cases("unrunnable", &text).run("tintype test --format json").exits(1);
+    for (index, (_, cause)) in cases.iter().enumerate() {
+        let message =
+            ran.case(&format!("x/{index}"))["messages"][0]["text"].as_str().unwrap().to_owned();
+        assert!(message.starts_with("in/x.snap:") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn without_keys_there_is_no_terminal_to_wait_on() {
+    let project = shell_cases("no_terminal", "<TITLE>\nasks\n<ARGS>\n-c\nread < /dev/tty");
+    Terminal::open(project.command("tintype test"), 120)
+        .wait_for("/dev/tty: No such device")
+        .wait_for("1 to review");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_frame_waits_for_a_slow_program_and_a_cursor_query_is_answered() {
+    let script = r#"$(sleep 0.7); printf 'ab\e[6n'; read -rs -d R at; echo " ${at#*[}"; read -rsn3; sleep 0.7; echo "${REPLY#*[}""#;
+    let project = shell_cases(
+        "slow_frames",
+        &format!("<TITLE>\nslow\n<ARGS>\n-c\nstty -echo; {script}\n<KEYS>\nup"),
+    );
+    project.run("tintype test --approve-all").exits(0);
+    let frames = "--- frame 0 (initial) ---\nab 1;3\n--- frame 1 (up) ---\nab 1;3\nA\n";
+    assert_eq!(project.read("in/x.snap").split_once("### FRAMES ###\n").unwrap().1, frames);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "keeps every core busy; .ci/run runs it"]
+fn the_review_prompt_gives_the_same_frames_in_a_hundred_runs_on_a_busy_machine() {
+    let project = Project::package_with(
+        "busy_frames",
+        &dependency("tintype-suite", &["property", "terminal"]),
+    );
+    project.harness_suite("a_tests", r#".commands("in", "tintype")"#);
+    let cases = std::fs::read(format!("{CHECKOUT}/tests/prompts/review.snap")).unwrap();
+    (0..100).for_each(|run| _ = project.write(&format!("in/{run}.snap"), &cases));
+    let (binary, is_done) = (project.binary("a_tests"), AtomicBool::new(false));
+    let ran = thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
+        }
+        let ran = project.run(&binary);
+        is_done.store(true, Relaxed);
+        ran
+    });
+    ran.exits(0).says("200 passed");
+}
