@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::section::{Role, Section};
+use super::section::{Role, Section, Value};
 use super::{CaseFile, Error, StoredCase};
 
 impl CaseFile {
@@ -89,12 +89,17 @@ impl CaseFile {
                 || outputs.iter().any(|new| old.shares_slot(new))
         });
         for &new in outputs {
+            let spelled = || match &new.value {
+                Value::Text(_) => self
+                    .respelled(&Section { value: Value::Text(new.text().to_vec()), ..new.clone() }),
+                _ => self.respelled(new),
+            };
             match sections.iter().position(|old| old.shares_slot(new)) {
                 Some(index) if sections[index] == *new => {}
                 Some(index) if new.is_redundant() => drop(sections.remove(index)),
                 Some(index) => {
                     // Blank lines after an output are layout.
-                    let old = std::mem::replace(&mut sections[index], self.respelled(new));
+                    let old = std::mem::replace(&mut sections[index], spelled());
                     let blank_lines = old
                         .source
                         .split_inclusive('\n')
@@ -109,7 +114,7 @@ impl CaseFile {
                     };
                     sections.insert(
                         sections.iter().rposition(comes_before).map_or(0, |last| last + 1),
-                        self.respelled(new),
+                        spelled(),
                     );
                 }
             }

@@ -135,12 +135,9 @@ impl<'a> Case<'a> {
         let is_marked =
             self.stored.outputs().any(|section| section.is_marked && is_in_slot(section));
         let meaning = Meaning { role: Role::Output, form, rank, is_of_step: step.is_some() };
-        let mut section = Section { is_marked, ..Section::new(name, value) }.meaning(meaning, step);
-        let length = section.text().len();
-        if let Value::Text(bytes) = &mut section.value {
-            bytes.truncate(length);
-        }
-        self.outputs.borrow_mut().push(section);
+        self.outputs
+            .borrow_mut()
+            .push(Section { is_marked, ..Section::new(name, value) }.meaning(meaning, step));
     }
 }
 
