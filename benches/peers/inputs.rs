@@ -61,7 +61,7 @@ pub fn fixtures(bench: &Bench) -> Result<Vec<Comparison>> {
     let mut datatest =
         fixture_suite(bench, Style::ExpectTest, 10_000)?.contender("cargo", &["test"]);
     let [command, cargo, theirs, large] = race(
-        7,
+        11,
         [
             &mut ours.contender("tintype", &["test"]),
             &mut ours.contender("cargo", &["test"]),

@@ -5,6 +5,7 @@
 
 #![allow(clippy::print_stdout)]
 
+mod floor;
 mod inputs;
 mod measure;
 mod rows;
@@ -17,6 +18,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 fn main() -> Result<ExitCode> {
+    if env::args().any(|arg| arg == floor::FLAG) {
+        return floor::run().map(|()| ExitCode::SUCCESS);
+    }
     // `cargo test --all-targets` runs benchmarks too, without this flag.
     if !env::args().any(|arg| arg == "--bench") {
         return Ok(ExitCode::SUCCESS);

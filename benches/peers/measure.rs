@@ -96,6 +96,12 @@ pub enum Comparison {
         mib: Option<f64>,
         limit: f64,
     },
+    /// What a bare program reaches, with no report and no checks.
+    Floor {
+        seconds: f64,
+        peer: &'static str,
+        theirs: f64,
+    },
 }
 
 impl Comparison {
@@ -111,6 +117,7 @@ impl Comparison {
     pub fn is_met(&self) -> bool {
         match *self {
             Comparison::Speed { ours, theirs, target, .. } => theirs / ours >= target,
+            Comparison::Floor { .. } => true,
             Comparison::Memory { mib, limit } => mib.is_none_or(|mib| mib < limit),
         }
     }
@@ -127,6 +134,11 @@ impl fmt::Display for Comparison {
                     theirs / ours
                 )
             }
+            Comparison::Floor { seconds, peer, theirs } => write!(
+                out,
+                "The floor: only build and start them | {seconds:.3} s | {peer} {theirs:.3} s | {:.2}× | |",
+                theirs / seconds
+            ),
             Comparison::Memory { mib: Some(mib), limit } => {
                 write!(out, "Peak memory | {mib:.0} MiB | | | {limit} MiB | {met}")
             }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::measure::{Comparison, Contender, race};
 use crate::workload::{BASE, Bench, CHANGED, Project, Shape, Style, files_under};
-use crate::{inputs, values};
+use crate::{floor, inputs, values};
 
 type Row = fn(&Bench) -> Result<Vec<Comparison>>;
 
@@ -37,15 +37,19 @@ fn memory(ours: &mut Contender<'_>) -> Result<Comparison> {
 }
 
 fn passing(bench: &Bench) -> Result<Vec<Comparison>> {
-    let mut tintype = bench.generate(BASE, Style::Tintype)?.contender("tintype", &["test"]);
+    let project = bench.generate(BASE, Style::Tintype)?;
+    let mut tintype = project.contender("tintype", &["test"]);
+    let mut floor = project.contender(&env::current_exe()?.to_string_lossy(), &[floor::FLAG]);
     let mut insta = bench.generate(BASE, Style::Insta)?.contender("cargo", INSTA_TEST);
     let mut expect =
         bench.generate(BASE, Style::ExpectTest)?.contender("cargo", &["test", "--workspace"]);
-    let [ours, insta, expect] = race(11, [&mut tintype, &mut insta, &mut expect])?;
+    let [ours, insta, expect, floor] =
+        race(11, [&mut tintype, &mut insta, &mut expect, &mut floor])?;
     let workload = "2,000 passing `#[test]` snapshots";
     Ok(vec![
         Comparison::speed(workload, ours, ("`cargo insta test`", insta), 8.0),
         Comparison::speed(workload, ours, ("expect-test", expect), 1.1),
+        Comparison::Floor { seconds: floor, peer: "`cargo insta test`", theirs: insta },
         memory(&mut tintype)?,
     ])
 }
@@ -139,7 +143,7 @@ fn rebuilding(bench: &Bench) -> Result<Vec<Comparison>> {
     };
     let (edit_ours, edit_theirs) = (|| edit(&tintype), || edit(&insta));
     let [ours, theirs] = race(
-        5,
+        11,
         [
             &mut tintype.contender("cargo", BUILD).after(&edit_ours),
             &mut insta.contender("cargo", BUILD).after(&edit_theirs),
@@ -169,7 +173,7 @@ pub fn race_cold(ours: &Project<'_>, theirs: &Project<'_>) -> Result<[f64; 2]> {
     let (clean_ours, clean_theirs) =
         (|| ours.run("cargo", &["clean"]), || theirs.run("cargo", &["clean"]));
     race(
-        3,
+        5,
         [
             &mut ours.contender("cargo", BUILD).after(&clean_ours),
             &mut theirs.contender("cargo", BUILD).after(&clean_theirs),

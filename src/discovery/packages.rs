@@ -98,17 +98,22 @@ pub fn cargo() -> Command {
     cargo
 }
 
+pub fn cannot_run(command: &Command, error: std::io::Error) -> Problem {
+    Problem::refusal(format!("cannot run {}: {error}", command.get_program().display()))
+        .hint("install Rust, and put cargo on PATH")
+}
+
 impl Metadata {
     pub fn read(manifest_path: Option<&Path>) -> Result<Metadata> {
-        let mut command = cargo();
+        Metadata::read_with(cargo(), manifest_path)
+    }
+
+    pub fn read_with(mut command: Command, manifest_path: Option<&Path>) -> Result<Metadata> {
         command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
         if let Some(path) = manifest_path {
             command.arg("--manifest-path").arg(path);
         }
-        let output = command.output().map_err(|error| {
-            Problem::refusal(format!("cannot run cargo: {error}"))
-                .hint("install Rust, and put cargo on PATH")
-        })?;
+        let output = command.output().map_err(|error| cannot_run(&command, error))?;
         if !output.status.success() {
             let message = String::from_utf8_lossy(&output.stderr);
             bail!(

@@ -19,6 +19,8 @@ pub struct Entry {
     pub failed_cases: BTreeSet<String>,
     /// The suite failed in a way that none of its cases accounts for.
     pub has_failed_whole: bool,
+    #[serde(default)]
+    pub fixture_folders: Vec<String>,
 }
 
 fn path(state_dir: &Path) -> PathBuf {
@@ -64,6 +66,7 @@ impl History {
                 entry.failed_cases.clear();
                 entry.has_failed_whole = false;
             }
+            entry.fixture_folders.clone_from(&suite.fixture_folders);
             let has_culprit = summary.failures.iter().any(|(name, _)| **name == suite.name);
             entry.has_failed_whole |= suite.status.is_failure() && !has_culprit;
         }

@@ -28,6 +28,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
+use std::{panic, thread};
 
 use anyhow::{Context, Result};
 use tintype::internal::store::Store;
@@ -92,7 +93,14 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         scratch: scratch.path(),
         insta: insta.as_ref(),
     };
-    let costs = plan.execute(&run, &store)?;
+    let (costs, listed) = thread::scope(|scope| {
+        let listed = scope.spawn(|| ownership::Listed::early(workspace, &plan, &history));
+        (
+            plan.execute(&run, &store),
+            listed.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+        )
+    });
+    let costs = costs?;
     if let Some(unclaimed) = insta
         .as_ref()
         .map(InstaRun::finish)
@@ -115,7 +123,7 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
     let mut unreferenced = Vec::new();
     let close = |summary: &Summary| {
         if request.unreferenced != Unreferenced::Ignore {
-            unreferenced = ownership::unreferenced(workspace, &plan, summary);
+            unreferenced = ownership::unreferenced(workspace, &plan, summary, &listed);
         }
         closer.close(summary, &unreferenced)
     };

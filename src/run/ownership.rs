@@ -1,5 +1,6 @@
 //! Finds the snapshots that no case owns. Without evidence, a snapshot is taken to be in use.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
@@ -8,6 +9,7 @@ use tintype::internal::slug::{self, STORE};
 use tintype::internal::store;
 use tintype_suite::runner::report::Summary;
 
+use super::history::History;
 use super::plan::Plan;
 use crate::discovery::packages::{Kind, Package};
 use crate::discovery::suites::{self, Suite};
@@ -18,17 +20,49 @@ struct Evidence<'a> {
     workspace: &'a Workspace,
     plan: &'a Plan<'a>,
     summary: &'a Summary,
+    listed: &'a Listed,
     /// By package: all its Rust source as one slug.
     sources: RefCell<HashMap<&'a str, String>>,
 }
 
+/// The snapshots in the fixture folders that the suites had last time, by folder.
+pub struct Listed(HashMap<String, Vec<String>>);
+
+impl Listed {
+    /// For the start of a run, when a suite that lists its fixtures leaves the other cores idle.
+    pub fn early(workspace: &Workspace, plan: &Plan<'_>, history: &History) -> Listed {
+        let entries = plan
+            .suites
+            .selected
+            .iter()
+            .filter(|_| plan.is_unfiltered())
+            .filter_map(|suite| history.of(&suite.id));
+        Listed(
+            entries
+                .flat_map(|entry| &entry.fixture_folders)
+                .map(|folder| (folder.clone(), snapshots_under(workspace, folder)))
+                .collect(),
+        )
+    }
+}
+
+fn snapshots_under(workspace: &Workspace, folder: &str) -> Vec<String> {
+    let files = walk::files(&workspace.root().join(folder), &is_approved_snapshot).files;
+    files.into_iter().map(|path| [folder, &path].concat()).collect()
+}
+
 /// Their ids, in order.
-pub fn unreferenced(workspace: &Workspace, plan: &Plan<'_>, summary: &Summary) -> Vec<String> {
+pub fn unreferenced(
+    workspace: &Workspace,
+    plan: &Plan<'_>,
+    summary: &Summary,
+    listed: &Listed,
+) -> Vec<String> {
     if !plan.is_unfiltered() || summary.is_interrupted || summary.is_unfinished {
         return Vec::new();
     }
     let everything = suites::everything(&plan.metadata, &workspace.settings).unwrap_or_default();
-    let evidence = Evidence { workspace, plan, summary, sources: RefCell::default() };
+    let evidence = Evidence { workspace, plan, summary, listed, sources: RefCell::default() };
     let mut found = BTreeSet::from_iter(evidence.in_store(&everything));
     found.extend(evidence.beside_fixtures());
     found
@@ -65,12 +99,12 @@ fn folder_of(suite: &Suite) -> String {
 impl<'a> Evidence<'a> {
     /// The snapshots under a folder that no case of this run used.
     fn unused(&self, folder: &str) -> Vec<String> {
-        let files = walk::files(&self.workspace.root().join(folder), &is_approved_snapshot).files;
-        files
-            .into_iter()
-            .map(|path| format!("{folder}{path}"))
-            .filter(|id| !self.summary.owners.contains_key(id))
-            .collect()
+        let ids = self
+            .listed
+            .0
+            .get(folder)
+            .map_or_else(|| Cow::Owned(snapshots_under(self.workspace, folder)), Cow::Borrowed);
+        ids.iter().filter(|id| !self.summary.owners.contains_key(*id)).cloned().collect()
     }
 
     fn in_store(&self, everything: &'a [Suite]) -> Vec<String> {

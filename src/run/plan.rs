@@ -59,10 +59,16 @@ impl<'a> Plan<'a> {
         // Asking Cargo what there is to build takes as long as a build with nothing to do, so the
         // build starts on last time's answer, and counts only if that is still the answer.
         thread::scope(|scope| {
-            let toolchain = scope.spawn(|| Toolchain::probe(&request.cargo, &recall));
-            let metadata = scope.spawn(|| Metadata::read(request.cargo.manifest_path.as_deref()));
+            let survey = scope.spawn(|| {
+                let toolchain = Toolchain::probe(&request.cargo, &recall)?;
+                anyhow::Ok((
+                    Metadata::read_with(toolchain.cargo(), request.cargo.manifest_path.as_deref())?,
+                    toolchain,
+                ))
+            });
             let early = recall.metadata().map(|guess| (build(&guess), guess));
-            let metadata = joined(metadata)?;
+            let (metadata, toolchain) =
+                survey.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
             let (suites, built) = match early {
                 Some((outcome, guess))
                     if guess.json == metadata.json || interrupt::is_requested() =>
@@ -74,15 +80,7 @@ impl<'a> Plan<'a> {
                     build(&metadata)?
                 }
             };
-            Ok(Plan {
-                workspace,
-                request,
-                history,
-                metadata,
-                suites,
-                built,
-                toolchain: joined(toolchain)?,
-            })
+            Ok(Plan { workspace, request, history, metadata, suites, built, toolchain })
         })
     }
 
@@ -274,8 +272,4 @@ fn select(
         ));
     }
     Ok(suites)
-}
-
-fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
 }

@@ -23,6 +23,8 @@ pub struct Toolchain {
     pub variables: Variables,
     /// Where the standard library is, as a dynamic library.
     pub library_dir: PathBuf,
+    /// Before the `[env]` table, which is not for Cargo itself.
+    cargo_variables: Variables,
     /// The folder that `--target` adds under the target folder.
     pub target_subdir: Option<String>,
     pub runner: Option<PathAndArgs>,
@@ -61,13 +63,30 @@ impl Toolchain {
         let runner = config
             .runner(target.as_deref().unwrap_or(&triple))
             .context("cannot read Cargo's target runner")?;
+        let cargo_variables = variables.clone();
         for (name, setting) in config.env {
             if setting.force || !variables.contains_key(OsStr::new(&name)) {
                 variables.insert(name.into(), setting.value);
             }
         }
         let is_cross = flags.target.is_some() || config.build.target.is_some();
-        Ok(Toolchain { variables, library_dir, target_subdir: is_cross.then_some(triple), runner })
+        Ok(Toolchain {
+            variables,
+            cargo_variables,
+            library_dir,
+            target_subdir: is_cross.then_some(triple),
+            runner,
+        })
+    }
+
+    /// The toolchain's own Cargo, which starts in half the time that rustup's proxy takes.
+    pub fn cargo(&self) -> Command {
+        let mut cargo = self
+            .cargo_variables
+            .get(OsStr::new("CARGO"))
+            .map_or_else(packages::cargo, Command::new);
+        cargo.envs(&self.cargo_variables);
+        cargo
     }
 }
 
@@ -115,7 +134,7 @@ fn link(program: &Path, alias: &Path) -> io::Result<()> {
 
 fn output_of(mut command: Command) -> Result<Vec<u8>> {
     let program = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    let output = command.output().map_err(|error| packages::cannot_run(&command, error))?;
     if !output.status.success() {
         bail!("{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     }

@@ -6,13 +6,11 @@ use std::{fs, io};
 /// Deeper than this, the folder holds a loop of symbolic links.
 const MAX_DEPTH: usize = 32;
 
-/// Paths within `folder`, with `/` between their parts, in order.
+/// Paths within `folder`, with `/` between their parts, in no order.
 pub fn inputs(folder: &Path) -> Result<Vec<String>, String> {
     let mut names = Vec::new();
     collect(folder, "", 0, &mut names)
         .map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
-    // The standard library compares strings at full speed even in a debug build.
-    names.sort_unstable();
     Ok(names)
 }
 

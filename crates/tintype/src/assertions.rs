@@ -46,6 +46,7 @@ impl Context {
     /// error: no input
     /// ```
     #[track_caller]
+    #[inline]
     pub fn assert_output(&self, actual: &Output) {
         verify::verify(self, Rendered::Document(&output::render(actual)));
     }

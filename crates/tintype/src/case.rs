@@ -109,6 +109,7 @@ impl Case {
     }
 
     /// Makes this the case that `context!()` gives on any thread.
+    #[cfg(feature = "_runner")]
     pub fn enter(self) -> &'static Case {
         let case = forever::keep(self);
         *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) = Some(case);

@@ -1,4 +1,4 @@
-//! Makes sure that each snapshot has one owner within the process.
+//! Makes sure that each snapshot has one owner within the process, and each literal one value.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -20,6 +20,15 @@ pub fn claim(id: &str, case: &str) -> Result<(), String> {
     }
 }
 
+/// The first value that reached the literal at this place.
+pub fn first_value(place: String, value: &str) -> String {
+    static REACHED: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
+    let mut reached = REACHED.lock().unwrap_or_else(PoisonError::into_inner);
+    let first = reached.insert(place.clone(), value.to_owned()).unwrap_or_else(|| value.to_owned());
+    reached.insert(place, first.clone());
+    first
+}
+
 /// Whether this is the case's first `expect!`.
 pub fn is_first_inline(case: &str) -> bool {
     // No id is empty before its `#`.
@@ -31,6 +40,7 @@ pub fn is_first_inline(case: &str) -> bool {
 }
 
 /// For the harness, which retries cases and finds collisions between them itself.
+#[cfg(feature = "_runner")]
 pub fn forget_all() {
     OWNERS.lock().unwrap_or_else(PoisonError::into_inner).clear();
 }

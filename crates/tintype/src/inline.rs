@@ -1,8 +1,6 @@
 //! Expected values that are written in the test's source.
 
-use std::collections::BTreeMap;
 use std::panic::Location;
-use std::sync::{Mutex, PoisonError};
 
 use crate::context::Context;
 use crate::internal::finding::{Finding, Mismatch};
@@ -59,9 +57,6 @@ impl From<&Expect> for Inline {
     }
 }
 
-/// From each literal's place to the first value that reached it in this process.
-static REACHED: Mutex<BTreeMap<(u32, u32, &str), String>> = Mutex::new(BTreeMap::new());
-
 pub fn compare(
     context: &Context,
     expected: &Inline,
@@ -90,12 +85,8 @@ pub fn compare(
     }
 
     let value = if is_match { &expected.value } else { actual };
-    let mut reached = REACHED.lock().unwrap_or_else(PoisonError::into_inner);
-    let first = reached
-        .entry((expect.line, expect.column, expect.file))
-        .or_insert_with(|| value.to_owned())
-        .clone();
-    drop(reached);
+    let first =
+        claims::first_value(format!("{}:{}:{}", expect.file, expect.line, expect.column), value);
     if is_match && first == value {
         return Ok(());
     }

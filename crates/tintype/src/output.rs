@@ -1,8 +1,11 @@
 //! A finished process as one text, from which its status and both streams could be told apart again.
+//!
+//! All of it is `#[inline]`, so that only the crates that use it pay to compile it.
 
 use std::fmt::Write;
 use std::process::{ExitStatus, Output};
 
+#[inline]
 pub fn render(output: &Output) -> String {
     let mut text = status(output.status) + "\n";
     for (name, bytes) in [("stdout", &output.stdout), ("stderr", &output.stderr)] {
@@ -25,6 +28,7 @@ pub fn render(output: &Output) -> String {
     text
 }
 
+#[inline]
 fn status(status: ExitStatus) -> String {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
@@ -33,6 +37,7 @@ fn status(status: ExitStatus) -> String {
     status.code().map_or_else(|| status.to_string(), |code| format!("exit: {code}"))
 }
 
+#[inline]
 fn escaped(bytes: &[u8]) -> String {
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {

@@ -23,6 +23,7 @@ pub(crate) mod schema;
 pub(crate) mod section;
 mod write;
 
+use std::collections::HashMap;
 use std::fmt;
 
 use self::schema::Schema;
@@ -34,6 +35,7 @@ pub use self::section::{Section, Value};
 pub struct CaseFile {
     schema: Schema,
     cases: Vec<StoredCase>,
+    by_title: HashMap<String, usize>,
     has_bom: bool,
     is_crlf: bool,
     lacks_final_newline: bool,
@@ -64,6 +66,7 @@ impl CaseFile {
         CaseFile {
             schema: schema.clone(),
             cases: Vec::new(),
+            by_title: HashMap::new(),
             has_bom: false,
             is_crlf: false,
             lacks_final_newline: false,
@@ -72,7 +75,12 @@ impl CaseFile {
 
     /// Reads a file's text, which must have at least one case.
     pub fn parse(text: impl AsRef<[u8]>, schema: &Schema) -> Result<CaseFile, Error> {
-        parse::file(text.as_ref(), schema)
+        parse::file(text.as_ref().to_vec(), schema)
+    }
+
+    /// The index of the case with this title.
+    pub fn position(&self, title: &str) -> Option<usize> {
+        self.by_title.get(title).copied()
     }
 
     /// In the file's order.

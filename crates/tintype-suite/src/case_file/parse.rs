@@ -3,38 +3,46 @@
 //! This runs unoptimised in every suite, so it jumps from header to header and leaves bodies whole.
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use tintype::internal::text::count;
 
 use super::schema::{self, Action, Schema};
-use super::section::{Form, Header, Role, Section};
+use super::section::{Form, Header, Role, Section, Source};
 use super::{CaseFile, Error, StoredCase};
 use crate::runner::position;
 
-pub fn file(bytes: &[u8], schema: &Schema) -> Result<CaseFile, Error> {
+pub fn file(bytes: Vec<u8>, schema: &Schema) -> Result<CaseFile, Error> {
     schema.check().map_err(|message| Error { line: 1, message })?;
-    let whole = str::from_utf8(bytes).map_err(|error| Error {
-        line: line_at(&bytes[..error.valid_up_to()]),
+    let mut text = String::from_utf8(bytes).map_err(|error| Error {
+        line: line_at(&error.as_bytes()[..error.utf8_error().valid_up_to()]),
         message:
             r#"this is not UTF-8; save the file as UTF-8, and write other bytes as in `\"\xff"`"#
                 .to_owned(),
     })?;
-    let text = whole.strip_prefix('\u{feff}').unwrap_or(whole);
     let mut file = CaseFile {
-        has_bom: text.len() < whole.len(),
+        has_bom: text.starts_with('\u{feff}'),
         is_crlf: text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')),
         lacks_final_newline: !text.ends_with('\n'),
         ..CaseFile::new(schema)
     };
-    let ended = file.lacks_final_newline.then(|| [text, file.newline()].concat());
-    let text = ended.as_deref().unwrap_or(text);
-    file.cases =
-        Parser { text, schema, cases: Vec::new(), titles: HashMap::new(), action: None, steps: 0 }
-            .cases()
-            .map_err(|(offset, message)| Error {
-                line: line_at(&text.as_bytes()[..offset]),
-                message,
-            })?;
+    if file.has_bom {
+        text.remove(0);
+    }
+    if file.lacks_final_newline {
+        text += file.newline();
+    }
+    let text = &Arc::new(text);
+    (file.cases, file.by_title) = Parser {
+        text,
+        schema,
+        cases: Vec::new(),
+        titles: HashMap::with_capacity(text.len() / 1024),
+        action: None,
+        steps: 0,
+    }
+    .cases()
+    .map_err(|(offset, message)| Error { line: line_at(&text.as_bytes()[..offset]), message })?;
     Ok(file)
 }
 
@@ -52,10 +60,10 @@ type Fault = (usize, String);
 
 struct Parser<'a> {
     /// It ends in a newline.
-    text: &'a str,
+    text: &'a Arc<String>,
     schema: &'a Schema,
     cases: Vec<StoredCase>,
-    /// From each title to its offset.
+    /// From each title to its index.
     titles: HashMap<String, usize>,
     /// That of the current case's latest step.
     action: Option<&'a Action>,
@@ -69,7 +77,7 @@ struct Found<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn cases(mut self) -> Result<Vec<StoredCase>, Fault> {
+    fn cases(mut self) -> Result<(Vec<StoredCase>, HashMap<String, usize>), Fault> {
         let text = self.text;
         let mut next = self.header_from(0);
         let mut lead = &text[..next.as_ref().map_or(text.len(), |first| first.start)];
@@ -93,7 +101,7 @@ impl<'a> Parser<'a> {
             self.add(found, end, lead).map_err(|message| (start, message))?;
             lead = &text[end..next_start];
         }
-        Ok(self.cases)
+        Ok((self.cases, self.titles))
     }
 
     /// `from` is the start of a line.
@@ -142,14 +150,17 @@ impl<'a> Parser<'a> {
         let section = Section {
             name: name.to_owned(),
             args,
-            value: form.read(body).map_err(|cause| format!("`{name}` {cause}"))?,
+            value: if form == Form::Text {
+                OnceLock::new()
+            } else {
+                form.read(body).map_err(|cause| format!("`{name}` {cause}"))?.into()
+            },
             is_marked,
             role: meaning.role,
             form,
             rank: meaning.rank,
             step: if meaning.is_of_step { Some(self.steps - 1) } else { None },
-            offset: start,
-            source: self.text[start..end].to_owned(),
+            source: Source { file: Arc::clone(self.text), start, body_start, end },
         };
         match self.cases.last_mut() {
             Some(case) if name != "TITLE" => {
@@ -180,7 +191,8 @@ impl<'a> Parser<'a> {
         if title.is_empty() || title.as_bytes().contains(&b'\n') {
             return Err("a title must be one line of text".to_owned());
         }
-        if let Some(first) = self.titles.insert(title.clone(), section.offset) {
+        if let Some(first) = self.titles.insert(title.clone(), self.cases.len()) {
+            let first = self.cases[first].sections[0].source.start;
             return Err(format!(
                 "the title `{title}` is also on line {}",
                 line_at(&self.text.as_bytes()[..first])

@@ -4,7 +4,7 @@
 //! the file with all of them applied.
 #![allow(missing_docs)]
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::{fs, io};
 
 use tintype::internal::part::{Part, Place};
@@ -55,28 +55,24 @@ impl StoredCase {
     /// The sections with these roles as the file has them, but for CRLF.
     pub(crate) fn text_of(&self, is_wanted: impl Fn(Role) -> bool) -> String {
         let sections = self.sections.iter().filter(|section| is_wanted(section.role));
-        String::from_iter(sections.map(|section| &*section.source)).replace("\r\n", "\n")
+        String::from_iter(sections.map(|section| section.source.text())).replace("\r\n", "\n")
     }
 }
 
 /// A file that proposals are applied to.
 pub struct Draft {
     file: CaseFile,
-    by_title: HashMap<String, usize>,
 }
 
 impl Draft {
     /// The error starts with the number of a line.
     pub fn parse(bytes: &[u8], like: &Proposal) -> Result<Draft, String> {
         let file = CaseFile::parse(bytes, &like.schema).map_err(|error| error.to_string())?;
-        Ok(Draft {
-            by_title: file.cases.iter().map(|case| case.title.clone()).zip(0..).collect(),
-            file,
-        })
+        Ok(Draft { file })
     }
 
     pub fn position(&self, proposal: &Proposal) -> Option<usize> {
-        self.by_title.get(&proposal.old.title).copied()
+        self.file.position(&proposal.old.title)
     }
 
     pub fn fit(&self, proposal: &Proposal) -> Fit {

@@ -1,6 +1,7 @@
 //! One header with its body, and the syntax of both.
 
 use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 use super::quote::{quoted, unquoted};
 use super::schema::{Meaning, Schema, is_name};
@@ -12,17 +13,45 @@ const RAW_MARK: &str = "[raw]";
 pub struct Section {
     pub(crate) name: String,
     pub(crate) args: Vec<String>,
-    pub(crate) value: Value,
+    /// Text is decoded when it is first wanted: listing a suite never wants it.
+    pub(crate) value: OnceLock<Value>,
     /// Its header has `[raw]`.
     pub(crate) is_marked: bool,
     pub(crate) role: Role,
     pub(crate) form: Form,
     pub(crate) rank: usize,
     pub(crate) step: Option<usize>,
-    /// Where it was in the parsed text, after any byte order mark.
-    pub(crate) offset: usize,
-    /// Its lines as the file has them.
-    pub(crate) source: String,
+    pub(crate) source: Source,
+}
+
+/// A section's lines as the file has them.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub file: Arc<String>,
+    pub start: usize,
+    pub body_start: usize,
+    pub end: usize,
+}
+
+impl Source {
+    pub fn text(&self) -> &str {
+        &self.file[self.start..self.end]
+    }
+
+    fn body(&self) -> &str {
+        &self.file[self.body_start..self.end]
+    }
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Source {
+        Source {
+            start: 0,
+            body_start: text.find('\n').map_or(0, |end| end + 1),
+            end: text.len(),
+            file: Arc::new(text),
+        }
+    }
 }
 
 /// What a section holds.
@@ -93,12 +122,15 @@ impl Form {
     }
 }
 
-fn read_text(body: &str) -> Vec<u8> {
+/// The value of a body that has nothing to decode.
+fn plain_text(body: &str) -> Option<&[u8]> {
     // Searching bytes runs in the optimised standard library even in a debug build.
     let bytes = body.as_bytes();
-    if !bytes.contains(&b'\\') && !bytes.contains(&b'\r') {
-        return bytes[..bytes.len().saturating_sub(1)].to_vec();
-    }
+    (!bytes.contains(&b'\\') && !bytes.contains(&b'\r'))
+        .then(|| &bytes[..bytes.len().saturating_sub(1)])
+}
+
+fn read_text(body: &str) -> Vec<u8> {
     let lines = body.lines().map(|line| {
         line.strip_prefix('\\')
             .and_then(unquoted)
@@ -151,14 +183,13 @@ impl Section {
         Section {
             name: name.to_owned(),
             args: Vec::new(),
-            value: value.into(),
+            value: value.into().into(),
             is_marked: false,
             role: Role::Input,
             form: Form::Text,
             rank: 0,
             step: None,
-            offset: 0,
-            source: String::new(),
+            source: Source::default(),
         }
     }
 
@@ -184,7 +215,7 @@ impl Section {
 
     /// Its body, with any quoting undone.
     pub fn value(&self) -> &Value {
-        &self.value
+        self.value.get_or_init(|| Value::Text(read_text(self.source.body())))
     }
 
     /// The index of the step that it is, or that it is an output of.
@@ -206,8 +237,10 @@ impl Section {
 
     /// The bytes of its text that count.
     pub(crate) fn text(&self) -> &[u8] {
-        let Value::Text(bytes) = &self.value else { return &[] };
-        let mut bytes = &bytes[..];
+        let plain = if self.value.get().is_none() { plain_text(self.source.body()) } else { None };
+        let mut bytes = plain.unwrap_or_else(|| {
+            if let Value::Text(bytes) = self.value() { &bytes[..] } else { &[] }
+        });
         while let (Role::Output, Form::Text, [rest @ .., b'\n']) = (self.role, self.form, bytes) {
             bytes = rest;
         }
@@ -219,7 +252,7 @@ impl Section {
         self.role == Role::Output
             && !self.is_marked
             && self.text().is_empty()
-            && matches!(self.value, Value::Text(_) | Value::Integer(0))
+            && matches!(self.value(), Value::Text(_) | Value::Integer(0))
     }
 
     /// Its lines as the writer spells them, ending in LF.
@@ -236,7 +269,7 @@ impl Section {
                 || line.contains(|char: char| char.is_control() && char != '\t')
                 || Header::parse(line, schema).is_some()
         };
-        match &self.value {
+        match self.value() {
             Value::Text(bytes) if self.form == Form::Raw => lines.push(quoted(bytes)),
             Value::Text(bytes) if bytes.is_empty() => {}
             Value::Text(bytes) => lines.extend(bytes.split(|&byte| byte == b'\n').map(|line| {
@@ -266,7 +299,7 @@ impl Section {
 /// Where it stands and how it was spelled make no difference.
 impl PartialEq for Section {
     fn eq(&self, other: &Section) -> bool {
-        let has_equal_value = match (&self.value, &other.value) {
+        let has_equal_value = match (self.value(), other.value()) {
             (Value::Text(_), Value::Text(_)) => self.text() == other.text(),
             (own, other) => own == other,
         };

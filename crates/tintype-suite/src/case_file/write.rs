@@ -12,7 +12,7 @@ impl CaseFile {
 
     fn respelled(&self, section: &Section) -> Section {
         Section {
-            source: section.spelled(&self.schema).replace('\n', self.newline()),
+            source: section.spelled(&self.schema).replace('\n', self.newline()).into(),
             ..section.clone()
         }
     }
@@ -31,6 +31,7 @@ impl CaseFile {
         });
         CaseFile {
             cases: cases.collect(),
+            by_title: self.by_title.clone(),
             schema: self.schema.clone(),
             lacks_final_newline: false,
             ..*self
@@ -52,23 +53,26 @@ impl CaseFile {
                 None => section,
             }));
         }
-        let mut parsed =
-            CaseFile::parse(String::from_iter(given.iter().map(|it| &*it.source)), &self.schema)?;
+        let mut parsed = CaseFile::parse(
+            String::from_iter(given.iter().map(|it| it.source.text())),
+            &self.schema,
+        )?;
         let case = parsed.cases.swap_remove(0);
         let is_intact = |(index, section): &(usize, &Section)| {
             case.sections.get(*index).is_some_and(|read| {
-                (&read.name, &read.args, &read.value)
-                    == (&section.name, &section.args, &section.value)
+                (&read.name, &read.args, read.value())
+                    == (&section.name, &section.args, section.value())
             })
         };
         let message = match given.iter().enumerate().find(|it| !is_intact(it)) {
             Some((_, section)) => {
                 format!("`{}` cannot hold this value or these arguments", section.name)
             }
-            None if self.cases.iter().any(|other| other.title == case.title) => {
+            None if self.position(&case.title).is_some() => {
                 format!("the title `{title}` is taken")
             }
             None => {
+                self.by_title.insert(case.title.clone(), self.cases.len());
                 self.cases.push(StoredCase {
                     lead: if self.cases.is_empty() { "" } else { self.newline() }.to_owned(),
                     ..case
@@ -89,9 +93,11 @@ impl CaseFile {
                 || outputs.iter().any(|new| old.shares_slot(new))
         });
         for &new in outputs {
-            let spelled = || match &new.value {
-                Value::Text(_) => self
-                    .respelled(&Section { value: Value::Text(new.text().to_vec()), ..new.clone() }),
+            let spelled = || match new.value() {
+                Value::Text(_) => self.respelled(&Section {
+                    value: Value::Text(new.text().to_vec()).into(),
+                    ..new.clone()
+                }),
                 _ => self.respelled(new),
             };
             match sections.iter().position(|old| old.shares_slot(new)) {
@@ -102,10 +108,14 @@ impl CaseFile {
                     let old = std::mem::replace(&mut sections[index], spelled());
                     let blank_lines = old
                         .source
+                        .text()
                         .split_inclusive('\n')
                         .rev()
                         .take_while(|line| matches!(*line, "\n" | "\r\n"));
-                    sections[index].source.extend(blank_lines);
+                    sections[index].source = String::from_iter(
+                        [sections[index].source.text()].into_iter().chain(blank_lines),
+                    )
+                    .into();
                 }
                 None if new.is_redundant() => {}
                 None => {
@@ -152,7 +162,7 @@ impl fmt::Display for CaseFile {
             // Otherwise the last line of an input would be read as the separator.
             text +=
                 if case.lead.is_empty() && ends_blank(&text) { self.newline() } else { &case.lead };
-            text.extend(case.sections.iter().map(|section| &*section.source));
+            text.extend(case.sections.iter().map(|section| section.source.text()));
         }
         let unended = text
             .strip_suffix(self.newline())

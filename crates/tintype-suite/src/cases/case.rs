@@ -173,7 +173,7 @@ impl<'a> Step<'a> {
     #[track_caller]
     pub fn list(&self) -> &'a [String] {
         assert!(
-            matches!(self.section.value, Value::List(_)),
+            matches!(self.section.value(), Value::List(_)),
             "the body of `{}` is not declared as a list",
             self.name()
         );
@@ -215,5 +215,5 @@ fn utf8<'a>(name: &str, bytes: &'a [u8]) -> &'a str {
 }
 
 fn items(section: &Section) -> &[String] {
-    if let Value::List(items) = &section.value { items } else { &[] }
+    if let Value::List(items) = section.value() { items } else { &[] }
 }

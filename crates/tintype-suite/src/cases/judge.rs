@@ -45,15 +45,20 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
     // An output that a custom comparison accepts keeps its approved value.
     let settled = Vec::from_iter(outputs.iter().map(|new| {
         let old = stored.outputs().find(|old| old.shares_slot(new));
-        let is_match = match (old.map(Section::value), new.value()) {
-            (old, Value::Integer(_)) => old.unwrap_or(&Value::Integer(0)) == new.value(),
+        let is_match = match new.value() {
+            Value::Integer(_) => old.map_or(&Value::Integer(0), Section::value) == new.value(),
             _ => harness::accepts(context, old.map_or(&[], Section::text), new.text()),
         };
         if is_match { (true, old) } else { (false, Some(new)) }
     }));
     let store = harness::store(context);
     if settled.iter().all(|(is_match, _)| *is_match) {
-        return store.withdraw_case(&loaded.id, stored.title()).map_err(|error| {
+        let withdrawn = if loaded.had_candidates {
+            store.withdraw_case(&loaded.id, stored.title())
+        } else {
+            Ok(())
+        };
+        return withdrawn.map_err(|error| {
             format!("cannot remove the outdated candidate of {id}: {error}").into()
         });
     }
@@ -82,7 +87,7 @@ fn part(
     new: &StoredCase,
 ) -> Part {
     let inputs = stored.text_of(|role| role == Role::Input);
-    let title_lines = stored.sections()[0].source.lines().count();
+    let title_lines = stored.sections()[0].source.text().lines().count();
     let origin = Origin {
         package: context.package().to_owned(),
         suite: context.suite().to_owned(),

@@ -67,9 +67,9 @@ type Loading = Rc<Result<Loaded, Finding>>;
 
 struct Loaded {
     id: String,
-    bytes: Vec<u8>,
     file: CaseFile,
-    by_title: HashMap<String, usize>,
+    /// Saves each passing case a look for its candidate.
+    had_candidates: bool,
     /// An offset, and the number of its line.
     last_place: std::cell::Cell<(usize, usize)>,
 }
@@ -77,11 +77,12 @@ struct Loaded {
 impl Folder {
     fn stems(&self) -> Result<Vec<String>, String> {
         self.schema.check()?;
-        let stems = Vec::from_iter(
+        let mut stems = Vec::from_iter(
             tree::inputs(&self.dir)?
                 .iter()
                 .filter_map(|path| Some(path.strip_suffix(SUFFIX)?.to_owned())),
         );
+        stems.sort_unstable();
         if stems.is_empty() {
             Err(format!("the folder {} has no {SUFFIX} file", self.dir.display()))
         } else {
@@ -112,17 +113,17 @@ impl Folder {
         let bytes =
             store::read(path).and_then(|bytes| bytes.ok_or(std::io::ErrorKind::NotFound.into()));
         let bytes = bytes.map_err(|error| fault(1, format!("cannot read it: {error}")))?;
-        let file = CaseFile::parse(&bytes, &self.schema)
-            .map_err(|error| fault(error.line, error.message))?;
-        let by_title = file.cases().iter().map(|case| case.title().to_owned()).zip(0..).collect();
-        Ok(Loaded { id, bytes, file, by_title, last_place: (0, 1).into() })
+        let file =
+            parse::file(bytes, &self.schema).map_err(|error| fault(error.line, error.message))?;
+        let had_candidates = harness::store(suite).case_parts_dir(&id).exists();
+        Ok(Loaded { id, file, had_candidates, last_place: (0, 1).into() })
     }
 
     /// A title may hold a slash, so any of them may be where the file's path ends.
     fn locate(&self, suite: &Context, name: &str) -> Option<(Loading, usize)> {
         let in_file = name.match_indices('/').find_map(|(slash, _)| {
             let loading = self.load(suite, &name[..slash])?;
-            let index = *Result::as_ref(&loading).ok()?.by_title.get(&name[slash + 1..])?;
+            let index = Result::as_ref(&loading).ok()?.file.position(&name[slash + 1..])?;
             Some((loading, index))
         });
         in_file.or_else(|| {
@@ -134,11 +135,11 @@ impl Folder {
 impl Loaded {
     /// `file:line`. Cases mostly come in order, so counting goes on from the last.
     fn location(&self, section: &Section) -> String {
-        let text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
+        let (text, offset) = (section.source.file.as_bytes(), section.source.start);
         let (from, line) =
-            Some(self.last_place.get()).filter(|last| last.0 <= section.offset).unwrap_or((0, 1));
-        let line = line + parse::line_at(&text[from..section.offset]) - 1;
-        self.last_place.set((section.offset, line));
+            Some(self.last_place.get()).filter(|last| last.0 <= offset).unwrap_or((0, 1));
+        let line = line + parse::line_at(&text[from..offset]) - 1;
+        self.last_place.set((offset, line));
         format!("{}:{line}", self.id)
     }
 }

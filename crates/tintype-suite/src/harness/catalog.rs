@@ -8,29 +8,15 @@ use crate::runner::pool::catalog::{Catalog, Group, Listed};
 use crate::suite::Entry;
 
 pub fn whole(suite: &Suite<'_>) -> Result<Catalog, String> {
+    unfinished(suite)?.finished()
+}
+
+pub fn unfinished(suite: &Suite<'_>) -> Result<Catalog, String> {
     let groups = suite
         .entries
         .iter()
         .map(|entry| Ok(group(suite, entry, entry.source.list(&suite.context)?)));
-    let catalog = Catalog { groups: groups.collect::<Result<_, String>>()?, is_partial: false };
-    let mut names: Vec<&str> = catalog
-        .groups
-        .iter()
-        .flat_map(|group| &group.cases)
-        .map(|case| case.name.as_str())
-        .collect();
-    // A folder's names are in order already, which this sort notices.
-    names.sort();
-    match names.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(twins) => Err(format!(
-            "two cases are named `{}`; rename one, or give a folder of fixtures a `prefix`",
-            twins[0]
-        )),
-        None if names.first().is_some_and(|name| name.is_empty()) => {
-            Err("a case has an empty name".to_owned())
-        }
-        None => Ok(catalog),
-    }
+    Ok(Catalog { groups: groups.collect::<Result<_, String>>()?, is_partial: false })
 }
 
 /// Only the case that `--exact NAME` asks for, if that can be found without listing every folder.

@@ -66,7 +66,7 @@ pub fn serve(suite: &Suite<'_>, key: &str) -> io::Result<()> {
 }
 
 fn list(suite: &Suite<'_>) -> io::Result<()> {
-    let listed = catalog::whole(suite).map(|catalog| {
+    let listed = catalog::unfinished(suite).map(|catalog| {
         for group in catalog.groups {
             queue(&Reply::Group { policy: group.policy, fixture_folder: group.fixture_folder });
             group.cases.into_iter().for_each(|case| queue(&Reply::Case(case)));

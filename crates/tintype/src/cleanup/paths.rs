@@ -1,4 +1,6 @@
 //! Takes a path that differs from run to run out of the text.
+//!
+//! All of it is `#[inline]`, so that only the crates that use it pay to compile it.
 
 use std::fs;
 use std::path::Path;
@@ -19,6 +21,7 @@ impl Context {
     }
 
     #[track_caller]
+    #[inline]
     fn scrub(&self, path: &Path, with: String) -> Context {
         self.checked(|options| {
             if path.as_os_str().is_empty() {
@@ -48,6 +51,7 @@ impl Context {
     }
 }
 
+#[inline]
 fn replaced(text: &str, path: &str, with: &str) -> Option<String> {
     let in_name = |char: char| char.is_alphanumeric() || char == '_' || char == '-';
     let (mut result, mut done) = (String::new(), 0);

@@ -1,4 +1,6 @@
 //! Compares texts whose numbers may differ a little.
+//!
+//! All of it is `#[inline]`, so that only the crates that use it pay to compile it.
 
 use crate::{Context, forever};
 
@@ -10,6 +12,7 @@ impl Context {
     /// tintype::context!().within(0.01).assert_inline_text("x1 = 0.333", "x1 = 0.33");
     /// ```
     #[track_caller]
+    #[inline]
     pub fn within(&self, epsilon: f64) -> Context {
         self.checked(|options| {
             if !(0.0..f64::INFINITY).contains(&epsilon) {
@@ -24,6 +27,7 @@ impl Context {
     }
 }
 
+#[inline]
 fn is_within(mut a: &str, mut b: &str, epsilon: f64) -> bool {
     while a != b {
         let ((a_text, a_number, a_rest), (b_text, b_number, b_rest)) =
@@ -49,6 +53,7 @@ fn is_within(mut a: &str, mut b: &str, epsilon: f64) -> bool {
 }
 
 /// The text before the first number, that number, and the rest.
+#[inline]
 fn next_number(text: &str) -> (&str, &str, &str) {
     let bytes = text.as_bytes();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);

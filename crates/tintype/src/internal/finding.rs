@@ -1,6 +1,5 @@
 //! What an assertion tells the runner.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::fields;
@@ -76,8 +75,9 @@ impl Finding {
     }
 
     /// Reads the fields after the subject.
-    pub fn decode(fields: &[Cow<'_, str>]) -> Option<Finding> {
-        let own = |field: &Cow<'_, str>| String::from(&**field);
+    #[cfg(feature = "_runner")]
+    pub fn decode(fields: &[std::borrow::Cow<'_, str>]) -> Option<Finding> {
+        let own = |field: &str| field.to_owned();
         let (kind, rest) = fields.split_first()?;
         Some(match (&**kind, rest) {
             ("used", [id]) => Finding::Used { id: own(id) },

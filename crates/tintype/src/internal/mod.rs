@@ -7,6 +7,7 @@ pub mod block;
 pub mod fields;
 pub mod finding;
 pub mod fingerprint;
+#[cfg(feature = "_runner")]
 pub mod harness;
 #[cfg(feature = "png")]
 pub mod image;

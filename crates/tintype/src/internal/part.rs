@@ -3,9 +3,8 @@
 //! Such a candidate means nothing without its record, so the two are one file in the state folder.
 //! A test has a folder for its literals, which it empties when it runs again.
 
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::{fs, io};
 
 use super::fields;
 use super::fingerprint::Fingerprint;
@@ -46,9 +45,21 @@ impl Part {
             }
             Place::Case { schema } => ("case", schema.clone()),
         };
-        let head = [VERSION, kind, &self.file, &self.label, &place];
-        let line =
-            fields::join(&[&head[..], &self.origin.fields(), &[&self.old, &self.new]].concat());
+        let [package, suite, case, location, description] = self.origin.fields();
+        let line = fields::join(&[
+            VERSION,
+            kind,
+            &self.file,
+            &self.label,
+            &place,
+            package,
+            suite,
+            case,
+            location,
+            description,
+            &self.old,
+            &self.new,
+        ]);
         format!("{line}\n{}\n", Fingerprint::of(line.as_bytes()))
     }
 
@@ -61,12 +72,15 @@ impl Part {
         let [version, kind, file, label, place, origin @ .., old, new] = &fields[..] else {
             return None;
         };
-        let place = match (&**version, &**kind, &place.split(' ').collect::<Vec<_>>()[..]) {
-            (VERSION, "literal", [line, column, source]) => Place::Literal {
-                line: line.parse().ok()?,
-                column: column.parse().ok()?,
-                source: Fingerprint::parse(source)?,
-            },
+        let place = match (&**version, &**kind, place.split_once(' ')) {
+            (VERSION, "literal", Some((line, rest))) => {
+                let (column, source) = rest.split_once(' ')?;
+                Place::Literal {
+                    line: line.parse().ok()?,
+                    column: column.parse().ok()?,
+                    source: Fingerprint::parse(source)?,
+                }
+            }
             (VERSION, "case", _) => Place::Case { schema: place.to_string() },
             _ => return None,
         };
@@ -130,7 +144,10 @@ impl Store {
         lock.lock_shared()?;
         fs::remove_dir_all(dir)
     }
+}
 
+#[cfg(feature = "_runner")]
+impl Store {
     /// A case file's parts share a folder, and each is named after its case's title.
     pub fn case_parts_dir(&self, file: &str) -> PathBuf {
         self.parts_of(file)
@@ -151,7 +168,7 @@ impl Store {
         self.remove_candidate(&self.case_part(file, title))
     }
 
-    pub fn parts_in(&self, dir: &Path) -> io::Result<Vec<PathBuf>> {
+    pub fn parts_in(&self, dir: &std::path::Path) -> io::Result<Vec<PathBuf>> {
         let mut paths = entries(dir)?;
         paths.retain(|path| path.extension().is_some_and(|it| it == "part"));
         Ok(paths)
@@ -168,7 +185,10 @@ impl Store {
     }
 }
 
-fn entries(dir: &Path) -> io::Result<Vec<PathBuf>> {
+#[cfg(feature = "_runner")]
+fn entries(dir: &std::path::Path) -> io::Result<Vec<PathBuf>> {
+    use std::io::ErrorKind;
+
     match fs::read_dir(dir) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(Vec::new())

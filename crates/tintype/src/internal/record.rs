@@ -37,26 +37,37 @@ impl Origin {
     }
 
     pub fn from_fields(fields: &[Cow<'_, str>]) -> Option<Origin> {
-        let [package, suite, case, location, description] =
-            <&[_; 5]>::try_from(fields).ok()?.each_ref().map(|field| String::from(&**field));
-        Some(Origin { package, suite, case, location, description })
+        let [package, suite, case, location, description] = fields else { return None };
+        let own = |field: &str| field.to_owned();
+        Some(Origin {
+            package: own(package),
+            suite: own(suite),
+            case: own(case),
+            location: own(location),
+            description: own(description),
+        })
     }
 }
 
 impl Record {
     pub fn encode(&self) -> String {
         let base = self.base.map_or_else(|| ABSENT.to_owned(), |base| base.to_string());
+        let [package, suite, case, location, description] = self.origin.fields();
         // The fingerprint is last, so that a line cut short does not decode.
-        fields::join(
-            &[
-                &[VERSION, &self.id][..],
-                &self.origin.fields(),
-                &[&base, &self.candidate.to_string()],
-            ]
-            .concat(),
-        )
+        fields::join(&[
+            VERSION,
+            &self.id,
+            package,
+            suite,
+            case,
+            location,
+            description,
+            &base,
+            &self.candidate.to_string(),
+        ])
     }
 
+    #[cfg(feature = "_runner")]
     pub fn decode(line: &str) -> Option<Record> {
         let fields = fields::split(line);
         let [version, id, origin @ .., base, candidate] = &fields[..] else { return None };

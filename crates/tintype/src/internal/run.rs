@@ -27,6 +27,7 @@ pub struct Run {
 
 impl Run {
     /// The value of [`VARIABLE`] for `binary`. `parent` is unknown behind a target runner.
+    #[cfg(feature = "_runner")]
     pub fn address(binary: &Path, parent: Option<u32>, store: &Store, log: &Path) -> String {
         fields::join(&[
             VERSION,

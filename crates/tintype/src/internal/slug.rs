@@ -85,6 +85,7 @@ fn hashed(slug: &str, name: &str) -> String {
 }
 
 /// What is left of the name in a part that ends in a hash.
+#[cfg(feature = "_runner")]
 pub fn without_hash(part: &str) -> Option<&str> {
     let (start, hash) = part.rsplit_once('-').unwrap_or(("", part));
     (hash.len() == 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(start)

@@ -173,6 +173,7 @@ fn candidate_name(id: &str) -> String {
 }
 
 /// The id that a file in the candidate root is the candidate for, going by its name alone.
+#[cfg(feature = "_runner")]
 pub fn id_for_candidate(path: &str) -> Option<String> {
     let (stem, rest) = path.rsplit_once(".expected.new")?;
     let is_candidate = rest.is_empty() || rest.strip_prefix('.').is_some_and(is_extension);
@@ -230,6 +231,7 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) 
 }
 
 /// Whether [`replace`] gave a file this name.
+#[cfg(feature = "_runner")]
 pub fn is_temporary(name: &str) -> bool {
     name.starts_with(".tintype-") && name.ends_with(".tmp")
 }

@@ -13,6 +13,7 @@ pub struct Catalog {
 #[derive(Debug, Default)]
 pub struct Group {
     pub policy: Policy,
+    /// Its cases may be listed in any order, and run in that of their names.
     pub fixture_folder: Option<String>,
     pub cases: Vec<Listed>,
 }
@@ -39,6 +40,31 @@ pub struct Address<'a> {
 }
 
 impl Catalog {
+    /// Sorts and checks a fresh listing. That is left to the supervisor, which in the command is optimised.
+    pub fn finished(mut self) -> Result<Catalog, String> {
+        for group in self.groups.iter_mut().filter(|group| group.fixture_folder.is_some()) {
+            group.cases.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        }
+        let mut names: Vec<&str> = self
+            .groups
+            .iter()
+            .flat_map(|group| &group.cases)
+            .map(|case| case.name.as_str())
+            .collect();
+        // A folder's names are in order already, which this sort notices.
+        names.sort();
+        match names.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(twins) => Err(format!(
+                "two cases are named `{}`; rename one, or give a folder of fixtures a `prefix`",
+                twins[0]
+            )),
+            None if names.first().is_some_and(|name| name.is_empty()) => {
+                Err("a case has an empty name".to_owned())
+            }
+            None => Ok(self),
+        }
+    }
+
     pub fn cases(&self) -> impl Iterator<Item = (Address<'_>, &Listed)> {
         let cases = self
             .groups

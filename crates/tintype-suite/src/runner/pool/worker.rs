@@ -133,7 +133,9 @@ impl<'a> Worker<'a> {
                     .zip([case])
                     .for_each(|(group, case)| group.cases.push(case)),
                 Event::Reply(Reply::Listed(result), _) => {
-                    return Ok(result.map_or_else(Listing::Invalid, |()| Listing::Cases(catalog)));
+                    return Ok(result
+                        .and_then(|()| catalog.finished())
+                        .map_or_else(Listing::Invalid, Listing::Cases));
                 }
                 Event::Ended(ending, output) => return Ok(Listing::Ended(ending, output)),
                 _ => self.process.enforce(timeout, started),
