@@ -13,12 +13,38 @@ const REFRESH: &str = "TINTYPE_REGENERATE";
 
 fn add_pages(command: &clap::Command, files: &mut BTreeMap<String, String>) {
     let page = clap_mangen::Man::new(command.clone())
-        .date("2027-01-02")
+        .title(command.get_display_name().unwrap_or(command.get_name()).to_uppercase())
+        .date("2027-01-04")
         .source(format!("Tintype {}", env!("CARGO_PKG_VERSION")));
     let mut roff = Vec::new();
     page.render(&mut roff).unwrap();
-    files.insert(format!("man/{}", page.get_filename()), String::from_utf8(roff).unwrap());
+    files.insert(format!("man/{}", page.get_filename()), tidied(&String::from_utf8(roff).unwrap()));
     command.get_subcommands().for_each(|subcommand| add_pages(subcommand, files));
+}
+
+/// Without what `mandoc -T lint` objects to: breaks next to blank lines, trailing spaces and long lines.
+fn tidied(roff: &str) -> String {
+    let mut page = String::new();
+    for line in roff.replace(".br\n\n.br\n", "\n").lines().map(str::trim_end) {
+        let mut length = 0;
+        for (index, word) in line.split(' ').enumerate() {
+            // A line that starts with a dot or an apostrophe would be a request.
+            let breaks = length + word.len() > 76
+                && !line.starts_with('.')
+                && word.starts_with(|char| !matches!(char, '.' | '\''));
+            page += if index == 0 {
+                ""
+            } else if breaks {
+                "\n"
+            } else {
+                " "
+            };
+            length = word.len() + if breaks { 0 } else { length + 1 };
+            page += word;
+        }
+        page.push('\n');
+    }
+    page
 }
 
 #[test]

@@ -19,6 +19,7 @@ const MAX_BATCH: usize = 256;
 const MAX_ORDER_BYTES: usize = if cfg!(target_os = "linux") { 32 << 10 } else { 2 << 10 };
 /// From this many cases to go, reading their results in heaps is worth a little delay.
 const GATHER_FROM: usize = 32;
+const GATHER_TIME: Duration = Duration::from_millis(2);
 
 pub struct Lane<'a, 'p> {
     pub shared: &'a Shared<'a, 'p>,
@@ -140,9 +141,13 @@ impl<'p> Lane<'_, 'p> {
                 event @ (Event::Quiet | Event::Drained) => {
                     self.report(batch);
                     let Some(current) = batch.cases.front() else { continue };
-                    worker.process.set_gathering(
-                        batch.cases.len() >= GATHER_FROM || (is_last && batch.cases.len() > 1),
-                    );
+                    let gathers =
+                        batch.cases.len() >= GATHER_FROM || (is_last && batch.cases.len() > 1);
+                    worker.process.set_gathering(if gathers {
+                        GATHER_TIME
+                    } else {
+                        Duration::ZERO
+                    });
                     let Some(since) = batch.since else {
                         worker.process.enforce(pool.policies.of(None).timeout, batch.sent);
                         continue;

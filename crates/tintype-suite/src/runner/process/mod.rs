@@ -36,7 +36,8 @@ pub struct Process {
     last_check: Instant,
     stopped: Option<(Stop, Instant)>,
     reads_after_exit: u32,
-    gathers: bool,
+    /// How long small writes may pile up before they are read.
+    gathering: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,19 +85,19 @@ impl Process {
             last_check: Instant::now(),
             stopped: None,
             reads_after_exit: 0,
-            gathers: false,
+            gathering: Duration::ZERO,
         })
     }
 
     /// Lets small writes pile up before reading. libtest flushes three times a test, and waking for
     /// each costs more than the test.
     pub fn gathering(mut self) -> Process {
-        self.gathers = true;
+        self.gathering = TICK / 2;
         self
     }
 
-    pub fn set_gathering(&mut self, gathers: bool) {
-        self.gathers = gathers;
+    pub fn set_gathering(&mut self, time: Duration) {
+        self.gathering = time;
     }
 
     pub fn take_stdin(&mut self) -> Option<ChildStdin> {
@@ -117,7 +118,7 @@ impl Process {
         let patience = if self.status.is_some() { Duration::ZERO } else { TICK };
         let mut is_drained = true;
         if let Some(pipe) = &mut self.pipe {
-            match pipe.read(patience, self.gathers)? {
+            match pipe.read(patience, self.gathering)? {
                 Some([]) => self.pipe = None,
                 Some(bytes) => {
                     on_output(bytes);

@@ -118,10 +118,10 @@ impl Pipe {
     }
 
     /// `None` if nothing came in time; empty at the end.
-    pub fn read(&mut self, patience: Duration, gathers: bool) -> io::Result<Option<&[u8]>> {
-        if gathers && (1..4096).contains(&self.last_length) {
+    pub fn read(&mut self, patience: Duration, gathering: Duration) -> io::Result<Option<&[u8]>> {
+        if !gathering.is_zero() && self.last_length < 4096 {
             // Asking for no event still wakes on hang-up, so the end is never late.
-            poll(self.reader.as_raw_fd(), 0, patience.min(Duration::from_millis(2)));
+            poll(self.reader.as_raw_fd(), 0, patience.min(gathering));
         }
         self.last_length = 0;
         if !poll(self.reader.as_raw_fd(), libc::POLLIN, patience) {

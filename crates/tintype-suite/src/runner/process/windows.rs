@@ -89,7 +89,7 @@ impl Pipe {
     }
 
     /// `None` if nothing came in time; empty at the end.
-    pub fn read(&mut self, patience: Duration, _gathers: bool) -> io::Result<Option<&[u8]>> {
+    pub fn read(&mut self, patience: Duration, _gathering: Duration) -> io::Result<Option<&[u8]>> {
         // After an exit the thread may still hold the last of the output.
         let patience = if patience.is_zero() { Duration::from_secs(1) } else { patience };
         self.last = match self.chunks.recv_timeout(patience) {

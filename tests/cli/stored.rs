@@ -1,0 +1,36 @@
+//! What a released version wrote, in `tests/stored`, must go on opening.
+#![cfg(unix)]
+
+use crate::common::{CHECKOUT, Project, dependency};
+
+#[test]
+fn version_1_is_listed_approved_passed_and_undone() {
+    let project = Project::package_with(
+        "stored",
+        &(dependency("tintype", &["json"])
+            + &dependency("tintype-suite", &["property", "terminal"])),
+    );
+    project.append("Cargo.toml", "[[test]]\nname = \"data_tests\"\nharness = false\n");
+    project.run(&format!("cp -R '{CHECKOUT}/tests/stored/v1/.' .")).exits(0);
+    let before = project.tree();
+
+    let listed = project.run("tintype snapshots list").exits(0);
+    assert_eq!(listed.stderr, "");
+    insta::assert_snapshot!(listed.stdout, @"
+    changed .tintype/snapshots/stored/plain_tests/imported.expected
+    changed .tintype/snapshots/stored/plain_tests/pending.expected
+    changed tests/cases/a.snap#pending
+    changed tests/plain_tests.rs#20
+    ");
+    project.run("tintype snapshots approve").exits(0);
+    project.run("tintype test --unreferenced reject").exits(0).says("8 passed");
+    project.run("tintype snapshots undo").exits(0);
+    assert_eq!(project.tree(), before);
+
+    project.run("tintype snapshots undo").exits(0).says("Restored 1 snapshot");
+    assert_eq!(
+        project.read(".tintype/snapshots/stored/plain_tests/approved_earlier.expected"),
+        "old\n"
+    );
+    project.run("tintype snapshots list approved_earlier").says("changed").omits("unverified");
+}
