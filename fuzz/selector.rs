@@ -1,6 +1,6 @@
 //! No selector may panic, in parsing or in matching.
 //!
-//! Contexts live as long as the process, so a long run needs `-- -fork=1`.
+//! Contexts live as long as the process, so run it in rounds of `-- -runs=500000`.
 #![no_main]
 
 use tintype_suite::tintype::internal::harness;

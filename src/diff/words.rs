@@ -87,7 +87,7 @@ impl Tokens {
     }
 }
 
-/// A word, or a number with its decimal point, is one token. Any other character is its own.
+/// A word, or a number with its sign and decimal point, is one token. Any other character is its own.
 fn is_boundary(line: &[u8], at: usize) -> bool {
     if at == 0 || at == line.len() {
         return true;
@@ -96,6 +96,7 @@ fn is_boundary(line: &[u8], at: usize) -> bool {
     let is_point = |at: usize| line[at] == b'.' && at > 0 && is_digit(at - 1) && is_digit(at + 1);
     match (line[at - 1], line[at]) {
         (0x80.., 0x80..0xc0) => false,
+        (b'-' | b'+', b'0'..=b'9') => at >= 2 && is_word_byte(line[at - 2]),
         (before @ ..0x80, after @ ..0x80) => {
             !((is_word_byte(before) || is_point(at - 1)) && (is_word_byte(after) || is_point(at)))
         }

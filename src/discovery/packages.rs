@@ -3,14 +3,18 @@
 //! The types are our own because tests must get `rust-version` as written, and the `cargo_metadata`
 //! crate normalises it.
 
-use std::env;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
+use tintype::internal::store::normalize;
+
+use super::walk;
 use crate::problem::Problem;
 
 #[derive(Deserialize)]
@@ -82,6 +86,24 @@ impl Target {
 impl Package {
     pub fn dir(&self) -> &Path {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    /// Each Rust file with its text. Targets may lie outside the package's folder.
+    pub fn sources(&self) -> impl Iterator<Item = (PathBuf, String)> {
+        let target_dirs = self.targets.iter().filter_map(|target| target.src_path.parent());
+        let dirs = BTreeSet::from_iter(
+            target_dirs.filter(|dir| !normalize(dir).starts_with(self.dir())).chain([self.dir()]),
+        );
+        let paths = dirs.into_iter().flat_map(|dir| {
+            walk::files(dir, &|name| name.ends_with(".rs"))
+                .files
+                .into_iter()
+                .map(move |path| dir.join(path))
+        });
+        paths.map(|path| {
+            let text = String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
+            (path, text)
+        })
     }
 
     /// The package behind a dependency, which the manifest may have renamed.

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use tintype::internal::store::Store;
 
-use crate::source::{Flavor, Literal, Source};
+use crate::source::{Flavor, Literal, Source, only};
 
 const SUFFIX: &str = ".pending-snap";
+const IMPORTED: &str = "tintype_imported";
 
 /// A mismatch of the file's last run.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,6 +131,7 @@ impl Entry {
     /// The literal that this entry is certainly about. insta records only a line, so unless the source
     /// `is_untouched` since, something else must bear that line out, or single the literal out.
     pub fn locate<'a>(&self, source: &'a Source<'_>, is_untouched: bool) -> Option<&'a Literal> {
+        let is_untouched = is_untouched && self.json.get(IMPORTED).is_none();
         let name = self.name.as_deref().map(|name| name.split('@').next().unwrap_or(name));
         let (function, count) = name.map_or((None, 1), |name| match name.rsplit_once('-') {
             Some((function, count)) => (Some(function), count.parse().unwrap_or(0)),
@@ -165,11 +167,22 @@ impl Entry {
             .filter(has_old_value)
             .collect();
         let is_counted = |literal: &&Literal| literal.anchor.ordinal + 1 == count;
-        let by_line = match at_line[..] {
-            [literal] if is_untouched => Some(literal),
-            _ => only(at_line.iter().copied().filter(asserts_it).filter(is_counted)),
-        };
-        by_line.or_else(|| only(in_function().filter(asserts_it)).filter(has_old_value))
+        let is_by_line = |literal: &&Literal| is_untouched || is_counted(literal);
+        // A macro of the user's own may hide the expression, which leaves only the line.
+        let is_hidden = is_untouched && !in_function().any(|literal| asserts_it(&literal));
+        only(
+            at_line
+                .iter()
+                .copied()
+                .filter(|literal| is_hidden || (asserts_it(literal) && is_by_line(literal))),
+        )
+        .or_else(|| only(in_function().filter(asserts_it)).filter(has_old_value))
+    }
+
+    /// Its line is then of a source that this machine may not have.
+    pub fn imported(mut self) -> Entry {
+        self.json[IMPORTED] = true.into();
+        self
     }
 
     fn is_old_value(&self, literal: &str) -> bool {
@@ -177,10 +190,6 @@ impl Entry {
         normalized(literal).trim_start() == self.old.trim_start()
             || normalized(literal.strip_prefix('\n').unwrap_or(literal)) == self.old
     }
-}
-
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
 }
 
 /// insta ignores white space at the end of an inline value, and the indentation that all its lines share.

@@ -3,7 +3,7 @@
 //! Going on makes insta pass. A mismatch is therefore looked for twice: in the summary that insta
 //! prints into its case's output, and at the end in the pending files that the run has left.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Mutex;
@@ -20,6 +20,7 @@ use tintype_suite::runner::result::{CaseResult, Status};
 
 use super::file::{APPROVED_SUFFIX, PENDING_SUFFIX, SnapFile};
 use super::inline::{self, PendingFile};
+use crate::discovery::packages::Package;
 use crate::discovery::suites::Suite;
 use crate::discovery::walk;
 
@@ -35,6 +36,8 @@ pub struct InstaRun<'a> {
     started: SystemTime,
     /// From the id of each mismatch seen so far to who had it.
     seen: Mutex<HashMap<String, Origin>>,
+    /// By package id.
+    starts_cargo: Mutex<HashMap<String, bool>>,
 }
 
 impl<'a> InstaRun<'a> {
@@ -47,12 +50,26 @@ impl<'a> InstaRun<'a> {
     ) -> io::Result<InstaRun<'a>> {
         let (id, started) =
             (format!("tintype-{}", random_seed()), fs::metadata(scratch)?.modified()?);
-        Ok(InstaRun { store, cargo_root, keeps_candidates, id, started, seen: Mutex::default() })
+        Ok(InstaRun {
+            store,
+            cargo_root,
+            keeps_candidates,
+            id,
+            started,
+            seen: Mutex::default(),
+            starts_cargo: Mutex::default(),
+        })
     }
 
-    /// Only a suite whose cases are [inspected](Self::inspect) may be told to go on.
-    pub fn variables(&self, is_inspected: bool) -> Vec<(&'static str, OsString)> {
-        let goes_on = is_inspected && self.keeps_candidates;
+    /// `package` is that of a suite whose cases are [inspected](Self::inspect). No other may be told to go on.
+    pub fn variables(&self, package: Option<&Package>) -> Vec<(&'static str, OsString)> {
+        // An inner run in another workspace would inherit these variables, and pass or look in the wrong place.
+        let is_sealed = package.is_some_and(|package| {
+            !*lock(&self.starts_cargo)
+                .entry(package.id.clone())
+                .or_insert_with(|| starts_cargo(package))
+        });
+        let goes_on = is_sealed && self.keeps_candidates;
         let mut variables = vec![
             ("INSTA_UPDATE", if self.keeps_candidates { "new" } else { "no" }),
             ("INSTA_FORCE_PASS", if goes_on { "1" } else { "0" }),
@@ -66,7 +83,7 @@ impl<'a> InstaRun<'a> {
             variables.extend([("INSTA_OUTPUT", "summary"), ("INSTA_GLOB_FAIL_FAST", "1")]);
         }
         // Spares every process a `cargo metadata`. A doctest is compiled with its variables, and insta reads this one then.
-        let root = is_inspected.then(|| ("INSTA_WORKSPACE_ROOT", self.cargo_root.into()));
+        let root = is_sealed.then(|| ("INSTA_WORKSPACE_ROOT", self.cargo_root.into()));
         variables.into_iter().map(|(name, value)| (name, value.into())).chain(root).collect()
     }
 
@@ -149,8 +166,16 @@ impl<'a> InstaRun<'a> {
         let listing = walk::files(root, &|name| {
             name.contains(PENDING_SUFFIX) || inline::source_path(name).is_some()
         });
-        for path in listing.files {
-            if fs::metadata(root.join(&path))?.modified()? < self.started {
+        // The search stays out of nested repositories, where snapshots may be kept.
+        let named = seen.keys().map(|id| match id.rsplit_once(".rs#") {
+            Some((stem, _)) => inline::pending_path(&format!("{stem}.rs")),
+            None => format!("{id}.new"),
+        });
+        for path in BTreeSet::from_iter(listing.files.into_iter().chain(named)) {
+            if !fs::metadata(root.join(&path))
+                .and_then(|file| file.modified())
+                .is_ok_and(|time| time >= self.started)
+            {
                 continue;
             }
             let bytes = fs::read(root.join(&path))?;
@@ -191,4 +216,14 @@ impl<'a> InstaRun<'a> {
         }
         Ok(unclaimed.status.is_failure().then_some(unclaimed))
     }
+}
+
+/// Its source names Cargo as a program to run.
+fn starts_cargo(package: &Package) -> bool {
+    const SPELLINGS: [&str; 5] =
+        ["\"cargo\"", "\"CARGO\"", "\"cargo test", "\"cargo insta", "\"cargo nextest"];
+    package.dependencies.iter().any(|it| it.name == "escargot")
+        || package
+            .sources()
+            .any(|(_, text)| SPELLINGS.iter().any(|spelling| text.contains(spelling)))
 }

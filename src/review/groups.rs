@@ -14,12 +14,19 @@ use crate::discovery::candidates::{Candidate, Status};
 pub struct Analysis<'a> {
     pub candidates: &'a [Candidate],
     profiles: Vec<Profile>,
-    /// For each candidate, the lines that change.
-    lines: Vec<Vec<ChangedLine<'a>>>,
+    changes: Vec<Changes<'a>>,
+}
+
+#[derive(Default)]
+struct Changes<'a> {
+    lines: Vec<ChangedLine<'a>>,
+    /// Those of each line in turn.
+    edits: Vec<Edit>,
 }
 
 struct ChangedLine<'a> {
     key: Edit,
+    edit_count: usize,
     old: &'a [u8],
     new: &'a [u8],
 }
@@ -30,12 +37,14 @@ pub struct Sample<'a> {
     pub new: &'a [u8],
     pub occurrences: usize,
     pub first_in: &'a Candidate,
+    /// How many of the group's snapshots have its rarest edit.
+    sharers: usize,
 }
 
 impl<'a> Analysis<'a> {
     pub fn of(candidates: &'a [Candidate]) -> Analysis<'a> {
-        let (profiles, lines) = candidates.par_iter().map(analyse).unzip();
-        Analysis { candidates, profiles, lines }
+        let (profiles, changes) = candidates.par_iter().map(analyse).unzip();
+        Analysis { candidates, profiles, changes }
     }
 
     /// Groups that stand alone, in that each shows every edit of its members. A candidate that cannot
@@ -66,13 +75,31 @@ impl<'a> Analysis<'a> {
         format!("{:012x}", Fingerprint::of(&bytes).0 >> 16)
     }
 
-    /// The group's distinct changed lines, rarest first; among equals, those that the prompt does not show.
+    /// How many of its members have every edit that its representative has.
+    pub fn full_members(&self, group: &Group) -> usize {
+        let all = &self.profiles[group.representative].edits;
+        let has_all = |member: &&usize| {
+            all.iter().all(|edit| self.profiles[**member].edits.binary_search(edit).is_ok())
+        };
+        group.members.iter().filter(has_all).count()
+    }
+
+    /// The group's distinct changed lines: first those with the rarest edit, then the rarest lines, and among
+    /// equals those that the prompt does not show.
     pub fn samples(&self, group: &Group) -> Vec<Sample<'a>> {
         let (mut samples, mut places) =
             (Vec::<Sample<'a>>::new(), HashMap::<Edit, usize, ByEdit>::default());
+        let mut sharers = HashMap::<Edit, usize, ByEdit>::default();
+        group
+            .members
+            .iter()
+            .flat_map(|&member| &self.profiles[member].edits)
+            .for_each(|&edit| *sharers.entry(edit).or_default() += 1);
         let others = group.members.iter().filter(|&&member| member != group.representative);
         for &member in others.chain([&group.representative]) {
-            for line in &self.lines[member] {
+            let mut edits = self.changes[member].edits.iter();
+            for line in &self.changes[member].lines {
+                let rarest = edits.by_ref().take(line.edit_count).map(|edit| sharers[edit]).min();
                 let place = *places.entry(line.key).or_insert(samples.len());
                 if place == samples.len() {
                     samples.push(Sample {
@@ -80,17 +107,18 @@ impl<'a> Analysis<'a> {
                         new: line.new,
                         occurrences: 0,
                         first_in: &self.candidates[member],
+                        sharers: rarest.unwrap_or_default(),
                     });
                 }
                 samples[place].occurrences += 1;
             }
         }
-        samples.sort_by_key(|sample| sample.occurrences);
+        samples.sort_by_key(|sample| (sample.sharers, sample.occurrences));
         samples
     }
 }
 
-fn analyse(candidate: &Candidate) -> (Profile, Vec<ChangedLine<'_>>) {
+fn analyse(candidate: &Candidate) -> (Profile, Changes<'_>) {
     let (old, new) = (candidate.old_bytes(), &candidate.new[..]);
     if candidate.old.is_none()
         || candidate.status == Status::New
@@ -99,7 +127,7 @@ fn analyse(candidate: &Candidate) -> (Profile, Vec<ChangedLine<'_>>) {
         || is_binary(new)
     {
         let edits = vec![Edit::of(&[candidate.status.label().as_bytes(), old, new])];
-        return (Profile { shown: edits.clone(), edits }, Vec::new());
+        return (Profile { shown: edits.clone(), edits }, Changes::default());
     }
     let diff = Diff::of(old, new);
     let placed = edits::of(&diff);
@@ -115,7 +143,12 @@ fn analyse(candidate: &Candidate) -> (Profile, Vec<ChangedLine<'_>>) {
     let lines = diff.rows.iter().filter(|row| row.is_change()).map(|row| {
         let [old, new] =
             [row.old, row.new].map(|line| line.map_or(&[][..], |Line { bytes, .. }| bytes));
-        ChangedLine { key: Edit::of(&[old.trim_ascii_start(), new.trim_ascii_start()]), old, new }
+        ChangedLine {
+            key: Edit::of(&[old.trim_ascii_start(), new.trim_ascii_start()]),
+            edit_count: row.spans.len().max(1),
+            old,
+            new,
+        }
     });
-    (profile, lines.collect())
+    (profile, Changes { lines: lines.collect(), edits: placed.iter().map(|it| it.1).collect() })
 }

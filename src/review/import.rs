@@ -61,6 +61,11 @@ pub fn import(workspace: &Workspace, dirs: &[PathBuf], console: Console) -> Resu
     Ok(outcome)
 }
 
+/// No local case owns this folder, so none empties it.
+pub fn parts_dir(store: &Store) -> PathBuf {
+    store.parts_dir().join("imported")
+}
+
 /// A folder into which several artifacts were downloaded stands for each of them.
 fn job_folders(dirs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
@@ -152,16 +157,14 @@ fn add<'a>(
                 store::replace(&store.source_copy(source), &copy, None)
                     .map_err(|error| format!("cannot write: {error}"))?;
             }
-            // No local case owns this folder, so none empties it.
+
             put(
-                store
-                    .parts_dir()
-                    .join(format!("imported/{}.part", Fingerprint::of(candidate.id.as_bytes()))),
+                parts_dir(store).join(format!("{}.part", Fingerprint::of(candidate.id.as_bytes()))),
                 Cow::Borrowed(&file.bytes),
             )
         }
         Kind::InstaInline { entries: own, .. } => {
-            entries.extend(own.first().cloned());
+            entries.extend(own.first().cloned().map(Entry::imported));
             Ok(())
         }
     }

@@ -90,7 +90,7 @@ impl<'a> Presenter<'a> {
             "\n  {}\n",
             style.paint(
                 Ink::Strong,
-                format_args!("This stands for {}.", count(group.members.len(), "snapshot"))
+                format_args!("This stands for {}.", extent_of(analysis, group))
             )
         );
         let samples = analysis.samples(group);
@@ -118,6 +118,15 @@ impl<'a> Presenter<'a> {
             );
         }
         text
+    }
+}
+
+/// How many snapshots the group is, and whether they differ in which of its edits they have.
+pub fn extent_of(analysis: &Analysis<'_>, group: &Group) -> String {
+    let total = count(group.members.len(), "snapshot");
+    match analysis.full_members(group) {
+        full if full == group.members.len() => total,
+        full => format!("{total}: {full} with all these edits, the rest with some"),
     }
 }
 
@@ -169,7 +178,7 @@ pub fn body<'a>(candidate: &'a Candidate, extent: Extent<'a>) -> Body<'a> {
             Body::Images,
         ),
         (Status::Moved { .. }, Extent::Distinct(_)) => {
-            Body::Lines(Diff::of(old, new), Extent::Glance)
+            remark("Only its path changes; f shows what it holds.")
         }
         // Every line of a new snapshot is news, however often it repeats.
         (Status::New, Extent::Distinct(_)) => Body::Lines(Diff::of(old, new), Extent::Capped),

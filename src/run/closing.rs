@@ -17,7 +17,7 @@ use crate::discovery::candidates::Inventory;
 use crate::discovery::workspace::Workspace;
 use crate::problem::Problem;
 use crate::review::groups::Analysis;
-use crate::review::present::Presenter;
+use crate::review::present::{self, Presenter};
 use crate::tty::Console;
 
 const GROUPS_SHOWN: usize = 3;
@@ -59,8 +59,12 @@ impl Closer<'_> {
                 self.draw_mismatches(summary).unwrap_or_else(|error| format!("{error:#}\n"));
         }
         if self.plan.suites.left_out > 0 && !self.request.only_failed {
-            let left_out = count(self.plan.suites.left_out, "other test target");
-            closing.notes.push(format!("{left_out} left out; --all-targets includes them."));
+            let left_out = self.plan.suites.left_out;
+            let them = if left_out == 1 { "it" } else { "them" };
+            closing.notes.push(format!(
+                "{} left out; --all-targets includes {them}.",
+                count(left_out, "other test target")
+            ));
         }
         if !self.request.keeps_candidates && std::mem::take(&mut closing.candidates) > 0 {
             closing.notes.push(
@@ -131,14 +135,11 @@ impl Closer<'_> {
             text += &presenter
                 .diff(candidate, if is_verbose { Extent::Capped } else { Extent::Glance });
             if group.members.len() > 1 {
-                let others = count(group.members.len() - 1, "other snapshot");
+                let extent = present::extent_of(&analysis, group);
                 let _ = writeln!(
                     text,
                     "  {}",
-                    style.paint(
-                        Ink::Strong,
-                        format_args!("The same edits make up the whole change in {others}.")
-                    )
+                    style.paint(Ink::Strong, format_args!("This stands for {extent}."))
                 );
             }
             text.push('\n');

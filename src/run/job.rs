@@ -83,7 +83,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn insta_variables(&self, is_inspected: bool) -> Vec<(&'static str, OsString)> {
-        self.run.insta.map(|insta| insta.variables(is_inspected)).unwrap_or_default()
+        // Output that libtest does not capture is no case's.
+        let is_captured =
+            !self.run.args.nocapture && std::env::var_os("RUST_TEST_NOCAPTURE").is_none();
+        let package =
+            self.suite.target().filter(|_| is_inspected && is_captured).map(|(package, _)| package);
+        self.run.insta.map(|insta| insta.variables(package)).unwrap_or_default()
     }
 
     /// How many of this suite's cases may run at once.

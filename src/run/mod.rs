@@ -13,6 +13,7 @@ mod kind;
 mod launcher;
 mod libtest;
 mod lines;
+mod literals;
 pub mod lock;
 mod opaque;
 mod ownership;
@@ -41,6 +42,7 @@ use tintype_suite::runner::report::{self, Candidates, Format, Report, Summary};
 use self::history::History;
 use self::job::Run;
 use self::lock::WorkspaceLock;
+use self::ownership::Purpose;
 use self::plan::Plan;
 use self::request::{Request, Unreferenced};
 use crate::discovery::records;
@@ -111,6 +113,8 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         report.cases(&"insta".into(), [unclaimed]);
     }
 
+    literals::note_conflicts(&store, &report.take_satisfied())
+        .context("cannot compare the inline candidates")?;
     let mut approved = HashSet::new();
     if let Some(approval) = &request.approval {
         let ids = if interrupt::is_requested() { HashSet::new() } else { report.held_mismatches() };
@@ -123,13 +127,18 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
     let mut unreferenced = Vec::new();
     let close = |summary: &Summary| {
         if request.unreferenced != Unreferenced::Ignore {
-            unreferenced = ownership::unreferenced(workspace, &plan, summary, &listed);
+            unreferenced =
+                ownership::unreferenced(workspace, &plan, summary, &listed, Purpose::Pruning);
         }
         closer.close(summary, &unreferenced)
     };
     let (summary, closing) = report.finish(close).context("cannot write the report")?;
 
-    orphans::remember(workspace, &unreferenced, &summary)
+    let movable = match summary.mismatches().any(|(_, _, mismatch)| mismatch.is_first) {
+        true => ownership::unreferenced(workspace, &plan, &summary, &listed, Purpose::Moving),
+        false => unreferenced.clone(),
+    };
+    orphans::remember(workspace, &movable, &summary)
         .context("cannot save the results of this run")?;
     let mut updated = history.clone();
     costs.iter().for_each(|(suite, seconds)| updated.note_cost(suite, *seconds));
@@ -137,6 +146,8 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
     if updated != history {
         updated.write(&state_dir).context("cannot save the results of this run")?;
     }
+    literals::drop_abandoned(&store, &plan, &summary)
+        .context("cannot remove outdated inline candidates")?;
     pending::refresh_views(&store, &summary).context("cannot write the case files' candidates")?;
     records::compact(&store).context("cannot tidy the candidates' records")?;
     if closing.candidates == 0 {

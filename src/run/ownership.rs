@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs;
+use std::rc::Rc;
 
 use tintype::internal::slug::{self, STORE};
 use tintype::internal::store;
 use tintype_suite::runner::report::Summary;
+
+use tintype_suite::runner::result::{CaseResult, Cause, Status};
 
 use super::history::History;
 use super::plan::Plan;
@@ -21,8 +23,9 @@ struct Evidence<'a> {
     plan: &'a Plan<'a>,
     summary: &'a Summary,
     listed: &'a Listed,
+    purpose: Purpose,
     /// By package: all its Rust source as one slug.
-    sources: RefCell<HashMap<&'a str, String>>,
+    sources: RefCell<HashMap<&'a str, Rc<str>>>,
 }
 
 /// The snapshots in the fixture folders that the suites had last time, by folder.
@@ -51,18 +54,27 @@ fn snapshots_under(workspace: &Workspace, folder: &str) -> Vec<String> {
     files.into_iter().map(|path| [folder, &path].concat()).collect()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Pruning,
+    /// A case with only mismatches got to its end, which is evidence enough to offer its unused snapshots as moves.
+    Moving,
+}
+
 /// Their ids, in order.
 pub fn unreferenced(
     workspace: &Workspace,
     plan: &Plan<'_>,
     summary: &Summary,
     listed: &Listed,
+    purpose: Purpose,
 ) -> Vec<String> {
     if !plan.is_unfiltered() || summary.is_interrupted || summary.is_unfinished {
         return Vec::new();
     }
     let everything = suites::everything(&plan.metadata, &workspace.settings).unwrap_or_default();
-    let evidence = Evidence { workspace, plan, summary, listed, sources: RefCell::default() };
+    let evidence =
+        Evidence { workspace, plan, summary, listed, purpose, sources: RefCell::default() };
     let mut found = BTreeSet::from_iter(evidence.in_store(&everything));
     found.extend(evidence.beside_fixtures());
     found
@@ -140,7 +152,16 @@ impl<'a> Evidence<'a> {
             .any(|result| *result.name == *suite.id && result.has_cases);
         let is_heard = !self.plan.has_target_runner()
             || self.summary.owners.values().any(|owner| owner.0 == suite.id);
-        has_cases && is_heard && self.plan.ran_whole(self.summary, &suite.id)
+        // A case file that cannot be read hides the names of its cases.
+        let mut faults = self
+            .summary
+            .failures
+            .iter()
+            .filter(|(id, _)| *id == suite.id)
+            .flat_map(|(_, case)| &case.messages);
+        let is_listed_whole =
+            !faults.any(|fault| fault.location.as_ref().is_some_and(|at| at.contains(".snap:")));
+        has_cases && is_heard && is_listed_whole && self.plan.ran_whole(self.summary, &suite.id)
     }
 
     fn among_cases(&self, suite: &'a Suite, folder: &str, mut ids: Vec<String>) -> Vec<String> {
@@ -158,7 +179,9 @@ impl<'a> Evidence<'a> {
         ids.retain(|id| {
             let stem = stem(id);
             if undecided.contains(stem) || passed.contains(stem) {
-                return !undecided.contains(stem);
+                return !undecided.contains(stem)
+                    && !self
+                        .has_conditional_code(package, stem.rsplit('/').next().unwrap_or(stem));
             }
             // The first part of the name that no case here has: a function, or a module that is compiled out.
             let ends = stem
@@ -175,59 +198,72 @@ impl<'a> Evidence<'a> {
         ids
     }
 
+    fn got_to_its_end(&self, case: &CaseResult) -> bool {
+        self.purpose == Purpose::Moving && case.status == Status::Failed(Cause::Snapshot)
+    }
+
     fn passed(&self, suite: &str) -> Vec<&str> {
-        self.summary
-            .passed
+        let ended = self
+            .summary
+            .failures
             .iter()
-            .filter(|case| *case.0 == *suite)
-            .map(|case| case.1.as_str())
-            .collect()
+            .filter(|(_, case)| self.got_to_its_end(case))
+            .map(|(suite, case)| (suite, &case.name));
+        let cases = self.summary.passed.iter().map(|(suite, name)| (suite, name)).chain(ended);
+        cases.filter(|case| **case.0 == *suite).map(|case| case.1.as_str()).collect()
     }
 
     /// The cases that were skipped or failed, and so may not have reached their assertions.
     fn undecided(&self, suite: Option<&str>) -> Vec<&str> {
-        let failed = self.summary.failures.iter().map(|(suite, case)| (suite, case.name.as_str()));
-        let cases =
-            self.summary.skipped.iter().map(|(suite, name)| (suite, name.as_str())).chain(failed);
+        let failed = self
+            .summary
+            .failures
+            .iter()
+            .filter(|(_, case)| !self.got_to_its_end(case))
+            .map(|(suite, case)| (suite, &case.name));
+        let cases = self.summary.skipped.iter().map(|(suite, name)| (suite, name)).chain(failed);
         cases
             .filter(|case| suite.is_none_or(|suite| **case.0 == *suite))
-            .map(|case| case.1)
+            .map(|case| case.1.as_str())
             .collect()
+    }
+
+    /// Slugs have no punctuation, so this is one text in which any spelling of a name can be found.
+    fn source_of(&self, package: &'a Package) -> Rc<str> {
+        let slugged = || {
+            slug::slug(&String::from_iter(
+                package.sources().map(|(path, text)| format!(" {} {text} ", path.display())),
+            ))
+            .into()
+        };
+        Rc::clone(self.sources.borrow_mut().entry(&package.name).or_insert_with(slugged))
     }
 
     /// A case that is still in the source may be behind a `cfg` or a feature.
     fn source_mentions(&self, package: &'a Package, part: &str) -> bool {
-        let mut sources = self.sources.borrow_mut();
-        let source = sources.entry(&package.name).or_insert_with(|| {
-            // Targets may lie outside the package's folder.
-            let outside = package
-                .targets
-                .iter()
-                .filter_map(|target| target.src_path.parent())
-                .filter(|dir| !store::normalize(dir).starts_with(package.dir()));
-            let dirs: BTreeSet<_> = outside.chain([package.dir()]).collect();
-            let paths = dirs.into_iter().flat_map(|dir| {
-                walk::files(dir, &|name| name.ends_with(".rs"))
-                    .files
-                    .into_iter()
-                    .map(move |path| dir.join(path))
-            });
-            slug::slug(
-                &paths
-                    .map(|path| {
-                        format!(
-                            " {} {} ",
-                            path.display(),
-                            String::from_utf8_lossy(&fs::read(&path).unwrap_or_default())
-                        )
-                    })
-                    .collect::<String>(),
-            )
-        });
         match slug::without_hash(part) {
-            Some(start) => source.contains(start),
-            None => source.contains(&format!("-{}-", part.trim_matches('-'))),
+            Some(start) => self.source_of(package).contains(start),
+            None => self.source_of(package).contains(&format!("-{}-", part.trim_matches('-'))),
         }
+    }
+
+    /// So may an assertion, in a function that has a `cfg` inside it.
+    fn has_conditional_code(&self, package: &'a Package, function: &str) -> bool {
+        let source = self.source_of(package);
+        let mut bodies =
+            source.split("-fn-").filter_map(|rest| rest.strip_prefix(function)?.strip_prefix('-'));
+        bodies.any(|body| {
+            body.split('-').take_while(|word| *word != "test").any(|word| word == "cfg")
+        })
+    }
+
+    /// Some case that did not pass in this run may keep a snapshot anywhere, with `at`.
+    fn may_have_missed_a_path(&self, has_all_run: bool) -> bool {
+        let packages = || self.plan.metadata.packages.iter();
+        (!has_all_run || !self.undecided(None).is_empty())
+            && packages()
+                .flat_map(|package| package.sources())
+                .any(|(_, text)| text.contains(".at("))
     }
 
     fn beside_fixtures(&self) -> Vec<String> {
@@ -260,9 +296,11 @@ impl<'a> Evidence<'a> {
                 let has_passed = |path: &String| {
                     has_all_run && passed.contains(&**path) && !undecided.contains(&**path)
                 };
-                found.extend(unused.into_iter().filter(|id| {
-                    inputs.get(stem(&id[folder.len()..])).into_iter().flatten().all(has_passed)
-                }));
+                if !self.may_have_missed_a_path(has_all_run) {
+                    found.extend(unused.into_iter().filter(|id| {
+                        inputs.get(stem(&id[folder.len()..])).into_iter().flatten().all(has_passed)
+                    }));
+                }
             }
         }
         found

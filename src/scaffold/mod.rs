@@ -21,6 +21,7 @@ impl Template {
     /// Each path from the package's folder, with its text. `stem` is the name without `_tests`.
     pub fn files(self, name: &str, stem: &str, package: &Package) -> Vec<(String, String)> {
         let folder = format!("tests/{stem}");
+        let binary = package.targets.iter().find(|target| target.kind() == Kind::Bin);
         let (source, sample) = match self {
             Template::Functions => (include_str!("functions.rs.txt"), None),
             Template::Fixtures => {
@@ -30,15 +31,23 @@ impl Template {
                 include_str!("cases.rs.txt"),
                 Some(("hello.snap", "### TITLE ###\ngreets\n### INPUT ###\nHello, case!\n")),
             ),
-            Template::Commands => (
+            Template::Commands if binary.is_some() => (
                 include_str!("commands.rs.txt"),
                 Some((
                     "hello.snap",
                     "### TITLE ###\nprints its version\n### ARGS ###\n--version\n",
                 )),
             ),
+            // Cargo stands in for the program, with an answer that no update changes.
+            Template::Commands => (
+                include_str!("commands.rs.txt"),
+                Some((
+                    "hello.snap",
+                    "### TITLE ###\nfinds the manifest\n### ARGS ###\nlocate-project\n### FILE Cargo.toml ###\n",
+                )),
+            ),
         };
-        let binary = package.targets.iter().find(|target| target.kind() == Kind::Bin);
+
         let program = binary.map_or_else(
             || "env!(\"CARGO\")".to_owned(),
             |binary| format!("env!(\"CARGO_BIN_EXE_{}\")", binary.name),

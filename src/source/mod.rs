@@ -86,5 +86,10 @@ impl<'a> Source<'a> {
     }
 }
 
+/// A literal is identified only if nothing else fits.
+pub fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
 #[cfg(test)]
 mod tests;

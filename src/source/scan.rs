@@ -212,7 +212,14 @@ fn push_essence(tokens: &[TokenTree], code: &mut String) {
                 let is_doc = matches!(&body[..], [TokenTree::Ident(name), equals, _] if name == "doc" && is_punct(equals, '='));
                 let end = snapshot_call(&tokens[..index], &body)
                     .map_or(body.len(), |(_, position)| position);
-                push_essence(if is_doc { &[] } else { &body[..end] }, code);
+                // rustfmt adds and drops braces, and gives `vec!` square brackets.
+                let [open, close] =
+                    if group.delimiter() == Delimiter::Brace { ["", ""] } else { ["(", ")"] };
+                if !is_doc {
+                    *code += open;
+                    push_essence(&body[..end], code);
+                    *code += close;
+                }
             }
             TokenTree::Punct(punct) if matches!(punct.as_char(), ',' | ';' | '#') => {}
             _ => code.extend([&token.to_string().replace("\r\n", "\n"), " "]),

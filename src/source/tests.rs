@@ -59,6 +59,7 @@ fn an_anchor_survives_layout_but_not_a_change_of_meaning() {
     );
     for changed in [
         "fn b() { c(|| 1, expect!(), expect!(\"x\")) }",
+        "fn a() { c((|| 1, expect!()), expect!(\"x\")) }",
         "fn a() { c(|| 2, expect!(), expect!(\"x\")) }",
         "fn a() { c(|| 1, expect!(\"x\"), expect!()) }",
         "mod m { fn a() { c(|| 1, expect!(), expect!(\"x\")) } }",

@@ -49,13 +49,11 @@ pub struct Prompt {
 impl Prompt {
     pub fn ask(&self) -> Result<Answer> {
         let style = self.console.style;
-        let (all, split) = if self.snapshots > 1 {
-            (format!(" all {}", self.snapshots), "[s]plit, ")
-        } else {
-            (String::new(), "")
+        let answers = match self.snapshots {
+            1 => "[a]pprove, [r]eject, [i]gnore".to_owned(),
+            count => format!("[a]pprove all {count}, [r]eject all, [i]gnore, [s]plit"),
         };
-        let question =
-            format!("[{}] [a]pprove{all}, [r]eject, [i]gnore, {split}[q]uit, [?] >", self.counter);
+        let question = format!("[{}] {answers}, [q]uit, [?] >", self.counter);
         loop {
             let Some(reply) =
                 read_reply(self.console, &style.paint(Ink::Strong, &question), self.is_single_key)?

@@ -1,12 +1,9 @@
 //! Case files that run a program, with and without a terminal.
 #![cfg(unix)]
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
-
 use crate::case_files::spelled;
+use crate::common::Project;
 use crate::common::terminal::Terminal;
-use crate::common::{CHECKOUT, Project, dependency};
 
 fn shell_cases(name: &str, cases: &str) -> Project {
     let project = Project::harness(
@@ -102,6 +99,11 @@ fn a_frame_waits_for_a_slow_program_and_a_cursor_query_is_answered() {
 #[test]
 #[ignore = "keeps every core busy; .ci/run runs it"]
 fn the_review_prompt_gives_the_same_frames_in_a_hundred_runs_on_a_busy_machine() {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::thread;
+
+    use crate::common::{CHECKOUT, dependency};
+
     let project = Project::package_with(
         "busy_frames",
         &dependency("tintype-suite", &["property", "terminal"]),
@@ -123,4 +125,17 @@ fn the_review_prompt_gives_the_same_frames_in_a_hundred_runs_on_a_busy_machine()
         ran
     });
     ran.exits(0).says("200 passed");
+}
+
+#[test]
+fn the_folder_leaves_no_trace_when_it_wraps_or_only_its_name_is_shown() {
+    let script = "printf '%65s' ''; echo $PWD/x; basename $PWD; echo $PWD.bak";
+    let project = shell_cases(
+        "no_trace",
+        &format!("<TITLE>\nx\n<DESCRIPTION>\nodd\r\r \n<ARGS>\n-c\n{script}\n<KEYS>"),
+    );
+    project.write("in/x.snap", project.read("in/x.snap").replace("\r \n", "\r\n"));
+    project.run("tintype test --approve-all").exits(0);
+    project.run("tintype test").exits(0);
+    assert!(project.read("in/x.snap").contains(" [DIR]/x\n[DIR_NAME]\n"));
 }

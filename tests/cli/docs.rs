@@ -2,6 +2,7 @@
 //!
 //! A Rust block with a `main` is a harness suite, and any other has `#[test]` functions. A block whose
 //! language is followed by a path is that file. A table cell that starts with `ctx.` is a test's body.
+#![cfg(unix)]
 
 use std::fmt::Write;
 use std::fs;
@@ -35,7 +36,6 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
-#[cfg(unix)]
 #[test]
 fn every_example_compiles_and_passes() {
     let features = ["csv", "filters", "json", "png", "ron", "toml", "yaml"];
@@ -80,7 +80,10 @@ fn every_example_compiles_and_passes() {
             () => ".assert_json(&value)",
         };
         // Each test needs files of its own.
-        let code = code.replace("\\|", "|").replace(".at(\"", &format!(".at(\"{index}/"));
+        let code = code
+            .replace("\\|", "|")
+            .replace("\"snapshots/", "\"tests/")
+            .replace("\"tests/", &format!("\"tests/{index}/"));
         writeln!(functions, "#[test] fn cell_{index}() {{ {CELL_START} {code}{ending}; }}")
             .unwrap();
     }

@@ -78,3 +78,44 @@ fn any_format_can_be_inline_and_a_fix_withdraws_the_candidate() {
     project.write("value", "a").run("cargo test").exits(0);
     project.run("tintype snapshots approve").exits(0).says("Nothing to approve");
 }
+
+fn with_helper(name: &str, literal: &str, tests: &str) -> Project {
+    let project = Project::package(name);
+    let helper = format!(
+        "fn check(text: &str) {{ tintype::context!().assert_inline_text(text, tintype::expect!({literal:?})) }}"
+    );
+    project.write("tests/a_tests.rs", format!("{helper}\n{tests}"));
+    project
+}
+
+#[test]
+fn an_approved_empty_value_is_not_a_first_one() {
+    with_helper("was_silent", "", r#"#[test] fn case() { check("warning") }"#)
+        .run("tintype test --approve-new")
+        .exits(1)
+        .omits("Approved");
+}
+
+#[test]
+fn a_literal_that_suits_a_case_in_another_process_is_not_rewritten() {
+    let project = with_helper(
+        "suits_one",
+        "a",
+        r#"#[test] fn a() { check("a") } #[test] fn b() { check("b") }"#,
+    );
+    let before = project.tree();
+    project.run("tintype test --isolate --approve-all").exits(1).says("different values");
+    assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_renamed_cases_candidate_goes_with_the_next_whole_run() {
+    let project = with_helper("renamed_literal", "good", r#"#[test] fn before() { check("bad") }"#);
+    project.run("tintype test").exits(1);
+    project.write(
+        "tests/a_tests.rs",
+        project.read("tests/a_tests.rs").replace("before", "after").replace("bad", "good"),
+    );
+    project.run("tintype test").exits(0);
+    project.run("tintype snapshots approve").exits(0).says("Nothing to approve");
+}

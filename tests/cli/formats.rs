@@ -137,3 +137,23 @@ fn a_teams_clean_up_lives_in_one_helper_in_another_crate() {
     project.write("value", "1.05 m").run("tintype test").exits(0);
     assert_eq!((stored("near"), project.files_ending(".new").len()), ("1.0 m".to_owned(), 0));
 }
+
+#[test]
+fn the_deepest_value_fits_every_format_and_a_stray_byte_does_not_escape_a_filter() {
+    let project = Project::with_all_features("deep_values");
+    project.suite(
+        "tests/a_tests.rs",
+        r#"#[derive(serde::Serialize)] struct Nest { inner: Option<Box<Nest>> }
+        #[test] fn case() {
+            let (ctx, nest) = (tintype::context!(), (1..512).fold(Nest { inner: None }, |inner, _| Nest { inner: Some(Box::new(inner)) }));
+            let deep = ctx.redact_optional(".**.none", tintype::numbered("n"));
+            deep.named("json").assert_json(&nest); deep.named("yaml").assert_yaml(&nest); deep.named("toml").assert_toml(&nest); deep.named("ron").assert_ron(&nest);
+            ctx.filter("secret", "x").assert_bytes("bin", b"secret \xff");
+        }"#,
+    );
+    project.run("tintype test --approve-all").exits(0).says("5 snapshots");
+    assert_eq!(
+        project.tree()[".tintype/snapshots/deep_values/a_tests/case.expected.bin"],
+        b"x \xff"
+    );
+}

@@ -60,6 +60,33 @@ fn different_numbers_are_different_edits_and_new_snapshots_group_only_when_ident
 }
 
 #[test]
+fn a_change_of_sign_is_a_change_of_number() {
+    let project = Project::bare();
+    project
+        .change("a", "run verbose now\n", "run -verbose now\n")
+        .change("b", "x = 5;\n", "x = -5;\n")
+        .change("c", "x = 6;\n", "x = -6;\n");
+    assert_eq!(prompts(&project.answer("tintype snapshots review", "a\na\na\n")), 3);
+}
+
+#[test]
+fn an_edit_that_few_of_a_group_have_is_counted_and_sampled_first() {
+    let project = Project::bare();
+    for index in 0..20 {
+        let second = if index < 15 { "kept" } else { "rare" };
+        project.change(
+            &index.to_string(),
+            format!("{index} old\nkept\n"),
+            format!("{index} new\n{second}\n"),
+        );
+    }
+    project
+        .answer("tintype snapshots review", "q\n")
+        .says("20 snapshots: 5 with all these edits")
+        .says("rarest first:\n  5× ");
+}
+
+#[test]
 fn a_group_is_decided_by_its_id_which_outlasts_other_decisions() {
     let project = Project::bare();
     for index in 0..6 {

@@ -59,7 +59,8 @@ fn one_run_collects_every_mismatch_and_fails_whatever_the_environment_says() {
         project.run("tintype snapshots reject").exits(0).says("Rejected 7");
         assert_eq!(project.tree(), before);
     }
-    project.run("tintype test -- --nocapture").exits(1).says("7 to review");
+    project.run("tintype test -- --nocapture").exits(1).says("2 failed").omits("2 passed");
+    project.run("tintype test").exits(1).says("7 to review");
     let pending = project.tree();
     project
         .answer("tintype snapshots review", &"a\n".repeat(7))
@@ -102,4 +103,35 @@ fn approval_writes_what_cargo_insta_accept_writes() {
         assert_eq!(ours, text(&project), "{value:?}");
         project.run("tintype test").exits(0);
     }
+}
+
+#[test]
+fn a_nested_run_fails_by_itself_and_adds_nothing_to_the_outer_one() {
+    let (outer, inner) = (
+        Project::package_with("insta_outer", "insta = \"1\""),
+        Project::package_with("insta_inner", "insta = \"1\""),
+    );
+    inner.suite("tests/a_tests.rs", r#"#[test] fn case() { insta::assert_snapshot!("wrong") }"#);
+    let run = format!(
+        r#"std::process::Command::new("cargo").arg("test").current_dir({:?}).output().unwrap()"#,
+        inner.root
+    );
+    outer.suite(
+        "tests/a_tests.rs",
+        &format!("#[test] fn case() {{ assert_eq!({run}.status.code(), Some(101)) }}"),
+    );
+    let before = outer.tree();
+    outer.run("tintype test --approve-all").exits(0).omits("Approved");
+    assert_eq!((outer.tree(), inner.files_ending(".snap").len()), (before, 0));
+}
+
+#[test]
+fn snapshots_in_a_nested_repository_are_found_through_the_run() {
+    let project = Project::package_with("insta_submodule", "insta = \"1\"");
+    project
+        .suite("tests/a_tests.rs", r#"#[test] fn case() { insta::assert_snapshot!("x") }"#)
+        .write("tests/snapshots/.git", "");
+    project.run_with(&[("RUST_TEST_NOCAPTURE", "1")], "tintype test").exits(1);
+    project.run("tintype test").exits(1);
+    project.run("tintype snapshots approve").exits(0).says("Approved 1");
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use std::{fs, thread};
 
 use crate::approving::with_candidate;
-use crate::common::{Project, Ran};
+use crate::common::Project;
 
 type Tree = BTreeMap<String, Vec<u8>>;
 
@@ -112,7 +112,7 @@ fn a_journal_that_cannot_be_written_stops_the_approval_before_any_change() {
     let before = project.tree();
     let mut shell = project.command("sh -c");
     shell.arg("trap '' XFSZ; ulimit -f 64; tintype snapshots approve");
-    Ran::of(shell, "").exits(2).says("nothing was changed");
+    crate::common::Ran::of(shell, "").exits(2).says("nothing was changed");
     project.run("tintype snapshots undo").exits(0).says("Nothing to undo");
     assert!(project.tree() == before);
 }

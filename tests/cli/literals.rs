@@ -182,3 +182,36 @@ fn literals_are_decided_one_at_a_time_while_their_lines_shift() {
         project.run("cargo test").exits(0);
     });
 }
+
+#[test]
+fn a_save_during_the_run_never_sends_a_value_to_another_literal() {
+    let swap = "fn swap() { std::fs::write(\"tests/a_tests.rs\", std::fs::read(\"swapped\").unwrap()).unwrap() }\n";
+    let [first, second] = [FIRST, SECOND].map(|test| test.replace("() {", "() { swap();"));
+    in_both_flavors("saved_during_run", &format!("{first}{second}{swap}"), |project, flavor| {
+        project
+            .write("swapped", flavor.spell(&format!("{second}{first}{swap}")))
+            .run("tintype test -j1")
+            .exits(1);
+        project.run("tintype snapshots approve").exits(0);
+        assert_eq!(
+            project.read(PATH),
+            flavor.spell(&format!("{}{}{swap}", approved(&second, "two"), approved(&first, "one")))
+        );
+    });
+}
+
+#[test]
+fn an_imported_value_never_goes_to_the_literal_that_has_taken_its_line() {
+    let source = |first: &str, second: &str| {
+        format!("#[test]\nfn case() {{\n    CHECK({first} END;\n    CHECK({second} END;\n}}\n")
+    };
+    let (changed, unchanged) = ("\"new\" | \"old\"", "\"old\" | \"old\"");
+    in_both_flavors("imported_literal", &source(changed, unchanged), |project, flavor| {
+        let job = Project::bare();
+        project.run(&format!("tintype --pending-dir '{}' test", job.root.display())).exits(1);
+        project.write(PATH, flavor.spell(&source(unchanged, changed)));
+        project.run(&format!("tintype snapshots import '{}'", job.root.display())).exits(0);
+        project.run("tintype snapshots approve");
+        assert!(project.read(PATH).contains(&flavor.spell(&format!("CHECK({unchanged} END"))));
+    });
+}

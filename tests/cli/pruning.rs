@@ -16,6 +16,7 @@ fn only_snapshots_that_are_certainly_dead_are_pruned() {
         r#"fn check() { tintype::context!().assert_text("x") }
         #[test] fn live() { check() }
         #[test] fn no_longer_asserts() {}
+        #[test] fn partly() { #[cfg(any())] check(); }
         #[test] #[ignore] fn ignored() { check() }
         #[test] fn panics() { assert!(!exists("Cargo.toml")); check() }
         #[cfg(any())] #[test] fn elsewhere() { check() }
@@ -23,8 +24,16 @@ fn only_snapshots_that_are_certainly_dead_are_pruned() {
     );
     project.suite("tests/crash_tests.rs", "#[test] fn crashes() { std::process::abort() }");
     project.write("tintype.toml", "[test]\nkeep = ['**/by_hand/**']\n");
-    let kept =
-        ["live", "ignored", "panics", "panics.named", "elsewhere", "platform/any", "by_hand/x"];
+    let kept = [
+        "live",
+        "partly",
+        "ignored",
+        "panics",
+        "panics.named",
+        "elsewhere",
+        "platform/any",
+        "by_hand/x",
+    ];
     let dead = ["deleted", "gone/deep", "live.unused", "no_longer_asserts"];
     for name in kept.iter().chain(&dead) {
         project.write(&format!(".tintype/snapshots/pruned/a_tests/{name}.expected"), "x");
@@ -106,4 +115,35 @@ fn a_renamed_tests_snapshot_is_offered_as_a_move() {
     );
     project.run("tintype snapshots undo").exits(0);
     assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn a_snapshot_away_from_its_case_is_kept_when_that_case_did_not_pass() {
+    let project = Project::harness(
+        "kept_afar",
+        r#".fixtures(Fixtures::new("in").snapshot_path(|path| path.with_file_name("out/a.expected")), |ctx, _| { assert!(!exists("broken")); ctx.assert_text("x") })
+        .fixtures(Fixtures::new("more"), |ctx, _| ctx.assert_text("x"))
+        .case("all", |ctx| ctx.at("more/all.expected").assert_text("x")).skip("slow")
+        .cases("cases", Schema::new().output("OUT", Output::Text), |case| { case.set("OUT", ""); case.context().assert_text("x") })"#,
+    );
+    project
+        .write("in/a.js", "")
+        .write("more/b.js", "")
+        .write("cases/z.snap", "### TITLE ###\nhello there\n");
+    project.run("tintype test --approve-all -- --include-ignored").exits(0).says("4 snapshots");
+    project.write("broken", "").append("cases/z.snap", "### TYPO ###\n");
+    project.run("tintype snapshots prune --yes").exits(1).says("Nothing to prune");
+}
+
+#[test]
+fn a_snapshot_whose_name_changes_within_its_case_is_a_move_but_is_not_pruned() {
+    let project = Project::package("renamed_within");
+    project.suite(
+        "tests/a_tests.rs",
+        r#"#[test] fn case() { tintype::context!().named(value("name")).assert_text("same") }"#,
+    );
+    project.write("name", "before").run("tintype test --approve-all").exits(0);
+    project.write("name", "after").run("tintype test").exits(1).omits("unreferenced");
+    project.answer("tintype snapshots review", "a\n").exits(0).says("moved snapshot");
+    assert_eq!(project.files_ending(".expected").len(), 1);
 }

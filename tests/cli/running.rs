@@ -1,7 +1,7 @@
 //! The lock, the budget, signals, and approval straight from a run.
 
+use crate::common::Project;
 use crate::common::terminal::Terminal;
-use crate::common::{Project, Ran};
 
 #[test]
 fn a_second_run_exits_5_or_waits_and_a_killed_run_leaves_no_lock() {
@@ -56,7 +56,7 @@ fn a_signal_ends_stubborn_processes_and_prints_what_is_known() {
         let run = project.spawn("tintype test -j1");
         let pids = [project.wait_for("test"), project.wait_for("child")];
         signal(name, run.id());
-        Ran::finish(run).exits(130).says("Interrupted").says("Cases:      1 passed");
+        crate::common::Ran::finish(run).exits(130).says("Interrupted").says("Cases:      1 passed");
         assert!(!pids.iter().any(|pid| is_running(pid)));
         ["test", "child"].iter().for_each(|file| project.remove(file));
     }

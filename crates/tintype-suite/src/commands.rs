@@ -12,6 +12,7 @@ use crate::runner::process::leave_terminal;
 use crate::{Action, Case, Input, Output, Schema, Step, Suite};
 
 const DIR: &str = "[DIR]";
+const DIR_NAME: &str = "[DIR_NAME]";
 
 impl<'a> Suite<'a> {
     /// Adds the cases in the `.snap` files under `folder`, each of which runs `program` in a new temporary
@@ -115,6 +116,29 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// The folder's name differs in every run, so it goes even where it is not part of the whole path.
+    fn scrubbed(&self, bytes: &[u8]) -> Vec<u8> {
+        let (cleaned, name) = (
+            harness::cleaned(&self.scrubber, bytes),
+            self.dir.file_name().unwrap_or_default().to_string_lossy(),
+        );
+        let mut scrubbed = Vec::with_capacity(cleaned.len());
+        for chunk in cleaned.utf8_chunks() {
+            scrubbed.extend_from_slice(chunk.valid().replace(&*name, DIR_NAME).as_bytes());
+            scrubbed.extend_from_slice(chunk.invalid());
+        }
+        scrubbed
+    }
+
+    /// Mends the folder's path where the edge of the screen has cut it.
+    #[cfg(feature = "terminal")]
+    fn unwrapped(&self, frames: &str) -> String {
+        let path = self.dir.to_string_lossy();
+        path.char_indices().skip(1).fold(frames.to_owned(), |frames, (cut, _)| {
+            frames.replace(&format!("{}\n{}", &path[..cut], &path[cut..]), &path)
+        })
+    }
+
     fn take(&self, step: Step<'_>) -> Result<(), String> {
         let [name] = step.args() else {
             return self.run(step.list(), &|name, value| step.set_bytes(name, value));
@@ -129,8 +153,7 @@ impl<'a> Session<'a> {
         let taken = match step.name() {
             "FILE" => fs::create_dir_all(path.parent().unwrap_or(&path))
                 .and_then(|()| fs::write(&path, step.bytes())),
-            _ => fs::read(&path)
-                .map(|bytes| step.set_bytes("CONTENTS", &harness::cleaned(&self.scrubber, &bytes))),
+            _ => fs::read(&path).map(|bytes| step.set_bytes("CONTENTS", &self.scrubbed(&bytes))),
         };
         taken.map_err(|error| format!("`{} {name}` failed: {error}", step.name()))
     }
@@ -165,8 +188,8 @@ impl<'a> Session<'a> {
         });
         let output =
             output.map_err(|error| format!("cannot run {}: {error}", self.program.display()))?;
-        set("STDOUT", &harness::cleaned(&self.scrubber, &output.stdout));
-        set("STDERR", &harness::cleaned(&self.scrubber, &output.stderr));
+        set("STDOUT", &self.scrubbed(&output.stdout));
+        set("STDERR", &self.scrubbed(&output.stderr));
         set("EXIT", exit_code(output.status).to_string().as_bytes());
         Ok(())
     }
@@ -179,7 +202,7 @@ impl<'a> Session<'a> {
         let recording = crate::Terminal::new()
             .record(&self.command(self.case.list("ARGS"))?, self.case.list("KEYS"))
             .map_err(|error| error.to_string())?;
-        set("FRAMES", &harness::cleaned(&self.scrubber, recording.frames.as_bytes()));
+        set("FRAMES", &self.scrubbed(self.unwrapped(&recording.frames).as_bytes()));
         set("EXIT", recording.exit.to_string().as_bytes());
         Ok(())
     }

@@ -82,7 +82,8 @@ impl<'a> Fixtures<'a> {
         Fixtures { snapshot: SnapshotPath::WholeName, ..self }
     }
 
-    /// Keeps each snapshot where `locate` says, given the fixture's full path.
+    /// Keeps each snapshot where `locate` says, given the fixture's full path. Such snapshots are never
+    /// reported as unreferenced.
     pub fn snapshot_path(self, locate: impl Fn(&Path) -> PathBuf + 'a) -> Fixtures<'a> {
         Fixtures { snapshot: SnapshotPath::Custom(Box::new(locate)), ..self }
     }
@@ -205,6 +206,7 @@ impl Source for FixtureCases<'_> {
         paths.retain(|path| self.takes(place, path));
         // Only the function knows what its snapshots are called.
         if let SnapshotPath::Custom(_) = self.fixtures.snapshot {
+            paths.sort_unstable();
             let ids: HashSet<String> = paths
                 .iter()
                 .map(|path| self.snapshot_id(suite, place, path))
@@ -249,6 +251,8 @@ impl Source for FixtureCases<'_> {
     }
 
     fn fixture_folder(&self, suite: &Context) -> Option<String> {
-        self.place(suite).ok().map(|place| place.id_prefix.clone())
+        // Nothing would say whose a snapshot is, once a function has chosen its path.
+        let is_beside = !matches!(self.fixtures.snapshot, SnapshotPath::Custom(_));
+        self.place(suite).ok().filter(|_| is_beside).map(|place| place.id_prefix.clone())
     }
 }

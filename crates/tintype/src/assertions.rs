@@ -51,8 +51,8 @@ impl Context {
         verify::verify(self, Rendered::Document(&output::render(actual)));
     }
 
-    /// Asserts that `<case>.expected.<extension>` holds exactly these bytes. If they are UTF-8, filters
-    /// and comparisons apply as they do to text.
+    /// Asserts that `<case>.expected.<extension>` holds exactly these bytes. Filters apply to each
+    /// stretch of them that is UTF-8.
     #[track_caller]
     pub fn assert_bytes(&self, extension: &str, actual: impl AsRef<[u8]>) {
         verify::verify(&self.extension(extension), Rendered::Bytes(actual.as_ref()));
@@ -64,6 +64,12 @@ impl Context {
         if actual != expected {
             fail_unequal(&actual, &expected);
         }
+    }
+
+    /// Short for `inline(expected).assert_debug(actual)`.
+    #[track_caller]
+    pub fn assert_inline_debug<T: Debug + ?Sized>(&self, actual: &T, expected: impl Into<Inline>) {
+        self.inline(expected).assert_debug(actual);
     }
 
     /// Short for `inline(expected).assert_text(actual)`.

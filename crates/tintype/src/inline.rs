@@ -1,11 +1,13 @@
 //! Expected values that are written in the test's source.
 
 use std::panic::Location;
+use std::path::Path;
+use std::{env, fs};
 
 use crate::context::Context;
 use crate::internal::finding::{Finding, Mismatch};
 use crate::internal::fingerprint::Fingerprint;
-use crate::internal::part::{Part, Place};
+use crate::internal::part::{self, Part, Place};
 use crate::internal::{block, preview, store};
 use crate::{claims, failure, verify};
 
@@ -14,7 +16,7 @@ use crate::{claims, failure, verify};
 /// It is an ordinary value, so a test can pass it to a helper.
 #[derive(Clone, Copy, Debug)]
 pub struct Expect {
-    literal: &'static str,
+    literal: Option<&'static str>,
     file: &'static str,
     line: u32,
     column: u32,
@@ -23,7 +25,7 @@ pub struct Expect {
 impl Expect {
     #[doc(hidden)]
     pub const fn __new(
-        literal: &'static str,
+        literal: Option<&'static str>,
         file: &'static str,
         line: u32,
         column: u32,
@@ -47,7 +49,7 @@ impl<T: AsRef<str>> From<T> for Inline {
 
 impl From<Expect> for Inline {
     fn from(expect: Expect) -> Inline {
-        Inline { value: block::value_of(expect.literal), source: Some(expect) }
+        Inline { value: block::value_of(expect.literal.unwrap_or_default()), source: Some(expect) }
     }
 }
 
@@ -85,13 +87,16 @@ pub fn compare(
     }
 
     let value = if is_match { &expected.value } else { actual };
-    let first =
-        claims::first_value(format!("{}:{}:{}", expect.file, expect.line, expect.column), value);
+    let (path, place) = (
+        store.root().join(expect.file),
+        part::literal_place(expect.file, expect.line, expect.column),
+    );
+    let first = claims::first_value(place.clone(), value);
     if is_match && first == value {
+        failure::report(context, Finding::Satisfied { place });
         return Ok(());
     }
 
-    let path = store.root().join(expect.file);
     let source =
         store::read(&path).and_then(|source| source.ok_or(std::io::ErrorKind::NotFound.into()));
     let source = source.map_err(|error| {
@@ -104,6 +109,7 @@ pub fn compare(
             line: expect.line,
             column: expect.column,
             source: Fingerprint::of(&source),
+            is_as_compiled: is_as_compiled(&path),
         },
         origin: verify::origin(context, case, caller),
         old: expected.value.clone(),
@@ -124,12 +130,21 @@ pub fn compare(
     let mismatch = Mismatch {
         id: part.id(),
         location: part.origin.location,
-        is_first: part.old.is_empty(),
+        is_first: expect.literal.is_none(),
         pending,
         description: part.origin.description,
     };
     failure::report(context, Finding::Mismatch(mismatch));
     Ok(())
+}
+
+/// The file has not been saved since the compiler read it, which it did just before it listed its inputs.
+fn is_as_compiled(source: &Path) -> bool {
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    let compiled = env::current_exe()
+        .ok()
+        .and_then(|binary| modified(&binary.with_extension("d")).or_else(|| modified(&binary)));
+    modified(source).is_some_and(|saved| Some(saved) <= compiled)
 }
 
 /// The line's number, and the column too for all but the line's first literal.

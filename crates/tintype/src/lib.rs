@@ -85,9 +85,9 @@ macro_rules! context {
 #[macro_export]
 macro_rules! expect {
     () => {
-        $crate::Expect::__new("", file!(), line!(), column!())
+        $crate::Expect::__new(None, file!(), line!(), column!())
     };
     ($literal:literal $(,)?) => {
-        $crate::Expect::__new($literal, file!(), line!(), column!())
+        $crate::Expect::__new(Some($literal), file!(), line!(), column!())
     };
 }

@@ -69,7 +69,13 @@ pub fn compare_redacted(
             (Err(_), Place::Inline(_)) => {
                 return Err("bytes that are not UTF-8 cannot be inline".to_owned());
             }
-            (Err(_), _) => return compare_file(context, bytes, &judge),
+            (Err(_), _) => {
+                return compare_file(
+                    context,
+                    &cleanup.rewritten_bytes(bytes, &mut numbers),
+                    &judge,
+                );
+            }
         },
     };
     let Place::Inline(expected) = place else {

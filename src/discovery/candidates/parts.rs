@@ -14,7 +14,7 @@ use tintype_suite::case_file::pending::{self, Draft, Fit, Proposal};
 use super::{Candidate, Kind, PendingFile, Status, Target};
 use crate::discovery::query::Subject;
 use crate::insta::inline::{self, Entry};
-use crate::source::{Flavor, Literal, Source};
+use crate::source::{Flavor, Literal, Source, only};
 
 #[derive(Default)]
 pub struct Parts {
@@ -172,11 +172,14 @@ impl Parts {
             .collect();
 
         let read = |Stored { id, part, file }: &Stored| {
-            let Place::Literal { line, column, source } = part.place else { return None };
+            let Place::Literal { source, .. } = part.place else { return None };
             let found = current.as_ref().map_err(String::clone).and_then(|current| {
-                let seen = if Some(source) == current_fingerprint { Some(current) } else { earlier.get(&source) };
-                let is_it = |it: &&Literal| it.flavor == Flavor::Expect && (*it.lines.start(), it.column) == (line, column) && block::value_of(&it.value) == part.old;
-                let literal = seen.ok_or(MOVED)?.literals.iter().find(is_it).ok_or("its `expect!` is not where the compiler said, so may be inside a macro's definition")?;
+                let seen = if Some(source) == current_fingerprint {
+                    Some(current)
+                } else {
+                    earlier.get(&source)
+                };
+                let literal = expect_of(part, seen.ok_or(MOVED)?)?;
                 Ok(current.find(literal.anchor, &literal.value).ok_or(MOVED)?)
             });
             let pending = vec![file.clone()];
@@ -212,6 +215,22 @@ impl Parts {
 
 const MOVED: &str = "its literal, or the code around it, changed after the run";
 
+/// The part's literal in the source that its run saw.
+fn expect_of<'a>(part: &Part, seen: &'a Source<'_>) -> Result<&'a Literal, &'static str> {
+    let mut alike = seen
+        .literals
+        .iter()
+        .filter(|it| it.flavor == Flavor::Expect && block::value_of(&it.value) == part.old);
+    if let Place::Literal { line, column, is_as_compiled: true, .. } = part.place {
+        return alike.find(|it| (*it.lines.start(), it.column) == (line, column)).ok_or(
+            "its `expect!` is not where the compiler said, so may be inside a macro's definition",
+        );
+    }
+    let function = part.origin.case.rsplit("::").next();
+    only(alike.filter(|it| it.function.as_deref() == function))
+        .ok_or("its file was saved after it was compiled")
+}
+
 fn literal_candidate(
     id: &str,
     path: &str,
@@ -222,13 +241,18 @@ fn literal_candidate(
 ) -> (Option<usize>, Candidate) {
     let status = match &found {
         Err(reason) => Status::Stale(reason.clone()),
-        Ok(_) if old.is_empty() => Status::New,
+        // `expect!("")` is an approved value, while insta has no other way to ask for a first one.
+        Ok(literal)
+            if literal.range.is_empty() || (literal.flavor == Flavor::Insta && old.is_empty()) =>
+        {
+            Status::New
+        }
         Ok(_) => Status::Changed,
     };
     let found = found.ok();
     let kind =
         kind(found.map(|literal| Target { anchor: literal.anchor, value: literal.value.clone() }));
-    let old = (!old.is_empty()).then(|| old.into());
+    let old = (status != Status::New).then(|| old.into());
     let candidate = Candidate {
         id: id.to_owned(),
         path: path.to_owned(),

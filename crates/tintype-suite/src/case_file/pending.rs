@@ -47,15 +47,16 @@ impl Proposal {
 
     /// The steps and outputs, before and after.
     pub fn outcomes(&self) -> [String; 2] {
-        [&self.old, &self.new].map(|case| case.text_of(|role| role != Role::Input))
+        [&self.old, &self.new]
+            .map(|case| case.text_of(|role| role != Role::Input).replace("\r\n", "\n"))
     }
 }
 
 impl StoredCase {
-    /// The sections with these roles as the file has them, but for CRLF.
+    /// The sections with these roles as the file has them.
     pub(crate) fn text_of(&self, is_wanted: impl Fn(Role) -> bool) -> String {
         let sections = self.sections.iter().filter(|section| is_wanted(section.role));
-        String::from_iter(sections.map(|section| section.source.text())).replace("\r\n", "\n")
+        String::from_iter(sections.map(|section| section.source.text()))
     }
 }
 

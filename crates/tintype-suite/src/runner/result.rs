@@ -74,6 +74,8 @@ pub struct CaseResult {
     pub mismatches: Vec<Mismatch>,
     /// The ids of the snapshots that it asserted on.
     pub used: Vec<String>,
+    /// The places of the literals that it matched.
+    pub satisfied: Vec<String>,
     has_assertion_error: bool,
 }
 
@@ -89,6 +91,7 @@ impl CaseResult {
             messages,
             mismatches,
             used,
+            satisfied: Vec::new(),
             has_assertion_error: false,
         }
     }
@@ -106,6 +109,7 @@ impl CaseResult {
     pub fn add(&mut self, finding: Finding) {
         match finding {
             Finding::Used { id } => self.used.push(id),
+            Finding::Satisfied { place } => self.satisfied.push(place),
             Finding::Mismatch(mismatch) => {
                 if !self.status.is_failure() {
                     self.status = Status::Failed(Cause::Snapshot);

@@ -45,6 +45,19 @@ impl Cleanup {
         text
     }
 
+    /// Each stretch of UTF-8 is filtered, so that one stray byte lets no secret through.
+    pub fn rewritten_bytes<'a>(&self, bytes: &'a [u8], numbers: &mut Numbers) -> Cow<'a, [u8]> {
+        if self.rewrites.is_empty() {
+            return Cow::Borrowed(bytes);
+        }
+        let mut rewritten = Vec::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            rewritten.extend_from_slice(self.rewritten(chunk.valid(), numbers).as_bytes());
+            rewritten.extend_from_slice(chunk.invalid());
+        }
+        Cow::Owned(rewritten)
+    }
+
     pub fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
         let Some(comparison) = self.comparison else { return expected == actual };
         match (str::from_utf8(expected), str::from_utf8(actual)) {

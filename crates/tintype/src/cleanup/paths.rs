@@ -57,8 +57,10 @@ fn replaced(text: &str, path: &str, with: &str) -> Option<String> {
     let (mut result, mut done) = (String::new(), 0);
     for (start, _) in text.match_indices(path) {
         let after = &text[start + path.len()..];
-        // What stands before an absolute path may be the end of an escape, such as `\n`.
-        let is_inside = path.starts_with(in_name) && text[..start].ends_with(in_name);
+        // A word before an absolute path may be a flag or the end of an escape, unless it is a folder.
+        let before = &text[..start];
+        let is_inside = before.ends_with(in_name)
+            && (path.starts_with(in_name) || before.trim_end_matches(in_name).ends_with('/'));
         if !is_inside && !after.strip_prefix('.').unwrap_or(after).starts_with(in_name) {
             result.extend([&text[done..start], with]);
             done = start + path.len();
@@ -74,5 +76,6 @@ mod tests {
         let text = r#""/t/a" /t/a. /t/a.rs /t/ab /t/a/b \n/t/a"#;
         assert_eq!(super::replaced(text, "/t/a", "X").unwrap(), r#""X" X. /t/a.rs /t/ab X/b \nX"#);
         assert_eq!(super::replaced("layout", "out", "X"), None);
+        assert_eq!(super::replaced("/var/t/a", "/t/a", "X"), None);
     }
 }

@@ -231,6 +231,8 @@ impl<'a> Walk<'a> {
                     && positions & self.end >> 1 != 0;
                 for (key, value) in entries {
                     self.visit_child(value, Child::Key(&json::key_text(key)), positions, 0)?;
+                    // A key may itself be a struct with a secret in it.
+                    self.visit_children(key, self.closed(positions & self.deep) & !self.end)?;
                     if selects_keys {
                         self.replace(key)?;
                     }

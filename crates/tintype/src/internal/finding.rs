@@ -9,6 +9,8 @@ use super::store::Store;
 pub enum Finding {
     /// The case owns this snapshot, whether or not it matched.
     Used { id: String },
+    /// The `expect!` at this place matched, so it must not be rewritten for another case.
+    Satisfied { place: String },
     /// A candidate was written.
     Mismatch(Mismatch),
     /// The assertion failed and left nothing to review.
@@ -50,13 +52,14 @@ impl Mismatch {
 
 impl Finding {
     pub fn is_failure(&self) -> bool {
-        !matches!(self, Finding::Used { .. })
+        matches!(self, Finding::Mismatch(_) | Finding::Error { .. })
     }
 
     /// A line that starts with the field `subject`, which says whose finding it is.
     pub fn encode(&self, subject: &str) -> String {
         match self {
             Finding::Used { id } => fields::join(&[subject, "used", id]),
+            Finding::Satisfied { place } => fields::join(&[subject, "satisfied", place]),
             Finding::Mismatch(Mismatch { id, location, is_first, pending, description }) => {
                 let kind = if *is_first { "missing" } else { "differs" };
                 fields::join(&[
@@ -91,6 +94,7 @@ impl Finding {
                     description: own(description),
                 })
             }
+            ("satisfied", [place]) => Finding::Satisfied { place: own(place) },
             ("error", [location, message]) => {
                 Finding::Error { location: own(location), message: own(message) }
             }

@@ -40,21 +40,14 @@ pub fn plain(context: &Context) -> Context {
     Context::of(context.case())
 }
 
-/// The bytes after the context's filters, which see each stretch of UTF-8.
+/// The bytes after the context's filters.
 #[track_caller]
 pub fn cleaned(context: &Context, bytes: &[u8]) -> Vec<u8> {
     let (options, mut numbers) = (context.options(), Default::default());
     if let Err(cause) = options.check().and(options.cleanup.check_none_is_required()) {
         panic!("{cause}");
     }
-    if let Ok(text) = str::from_utf8(bytes) {
-        return options.cleanup.rewritten(text, &mut numbers).into_owned().into_bytes();
-    }
-    let stretches = bytes.utf8_chunks().map(|chunk| {
-        [options.cleanup.rewritten(chunk.valid(), &mut numbers).as_bytes(), chunk.invalid()]
-            .concat()
-    });
-    Vec::from_iter(stretches).concat()
+    options.cleanup.rewritten_bytes(bytes, &mut numbers).into_owned()
 }
 
 pub fn accepts(context: &Context, expected: &[u8], actual: &[u8]) -> bool {

@@ -27,10 +27,16 @@ pub struct Part {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// The macro call at this place in the source that has this fingerprint.
-    Literal { line: u32, column: u32, source: Fingerprint },
+    /// The macro call at this place in the source that has this fingerprint. Unless that `is_as_compiled`,
+    /// the place may be another call's by now.
+    Literal { line: u32, column: u32, source: Fingerprint, is_as_compiled: bool },
     /// The case whose title is the label, in a file of this schema.
     Case { schema: String },
+}
+
+/// Names a literal without reading its file.
+pub fn literal_place(file: &str, line: u32, column: u32) -> String {
+    format!("{}:{line}:{column}", file.replace('\\', "/"))
 }
 
 impl Part {
@@ -40,9 +46,10 @@ impl Part {
 
     pub fn encode(&self) -> String {
         let (kind, place) = match &self.place {
-            Place::Literal { line, column, source } => {
-                ("literal", format!("{line} {column} {source}"))
-            }
+            Place::Literal { line, column, source, is_as_compiled } => (
+                if *is_as_compiled { "literal" } else { "edited-literal" },
+                format!("{line} {column} {source}"),
+            ),
             Place::Case { schema } => ("case", schema.clone()),
         };
         let [package, suite, case, location, description] = self.origin.fields();
@@ -73,12 +80,13 @@ impl Part {
             return None;
         };
         let place = match (&**version, &**kind, place.split_once(' ')) {
-            (VERSION, "literal", Some((line, rest))) => {
+            (VERSION, "literal" | "edited-literal", Some((line, rest))) => {
                 let (column, source) = rest.split_once(' ')?;
                 Place::Literal {
                     line: line.parse().ok()?,
                     column: column.parse().ok()?,
                     source: Fingerprint::parse(source)?,
+                    is_as_compiled: kind == "literal",
                 }
             }
             (VERSION, "case", _) => Place::Case { schema: place.to_string() },

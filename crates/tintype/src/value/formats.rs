@@ -93,10 +93,35 @@ mod json {
     }
 }
 
+/// Sorts the maps, and hands the value to another crate.
 #[cfg(any(feature = "yaml", feature = "toml", feature = "ron", feature = "csv"))]
-fn with_sorted_maps(value: &mut Value) -> &mut Value {
+fn written<E: ToString>(
+    value: &mut Value,
+    write: fn(&mut Value) -> Result<String, E>,
+) -> Result<String, String> {
+    // Unoptimised, their frames are so large that a test's own stack holds too few levels.
+    const STACK_PER_LEVEL: usize = 64 << 10;
+    const SAFE_DEPTH: usize = 32;
+    fn depth(value: &mut Value) -> usize {
+        let mut deepest = 0;
+        value.for_each_child(&mut |child| deepest = deepest.max(depth(child)));
+        deepest + 1
+    }
     super::order::sort_maps(value);
-    value
+    let depth = depth(value);
+    let mut write = || write(value).map_err(|error| error.to_string());
+    if depth <= SAFE_DEPTH {
+        return write();
+    }
+    std::thread::scope(|scope| {
+        let writer = std::thread::Builder::new()
+            .stack_size(depth * STACK_PER_LEVEL)
+            .spawn_scoped(scope, write);
+        writer
+            .map_err(|error| error.to_string())?
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 #[cfg(feature = "yaml")]
@@ -118,8 +143,10 @@ impl Context {
             }
         }
         self.assert_value("YAML", capture(actual), |value| {
-            untag(with_sorted_maps(value));
-            yaml_serde::to_string(value).map_err(|error| error.to_string())
+            written(value, |value| {
+                untag(value);
+                yaml_serde::to_string(value)
+            })
         });
     }
 }
@@ -135,7 +162,7 @@ impl Context {
     #[track_caller]
     pub fn assert_toml<T: Serialize + ?Sized>(&self, actual: &T) {
         self.assert_value("TOML", capture(actual), |value| {
-            toml::to_string(with_sorted_maps(value)).map_err(|error| error.to_string())
+            written(value, |value| toml::to_string(value))
         });
     }
 }
@@ -150,13 +177,12 @@ impl Context {
     #[track_caller]
     pub fn assert_ron<T: Serialize + ?Sized>(&self, actual: &T) {
         self.assert_value("RON", capture(actual), |value| {
-            // Its own line ending follows the platform, and its own limit on depth is lower than ours.
-            let layout =
-                ron::ser::PrettyConfig::new().new_line("\n").indentor("  ").struct_names(true);
-            ron::Options::default()
-                .without_recursion_limit()
-                .to_string_pretty(with_sorted_maps(value), layout)
-                .map_err(|error| error.to_string())
+            written(value, |value| {
+                // Its own line ending follows the platform, and its own limit on depth is lower than ours.
+                let layout =
+                    ron::ser::PrettyConfig::new().new_line("\n").indentor("  ").struct_names(true);
+                ron::Options::default().without_recursion_limit().to_string_pretty(value, layout)
+            })
         });
     }
 }
@@ -172,7 +198,7 @@ impl Context {
     #[track_caller]
     pub fn assert_csv<T: Serialize + ?Sized>(&self, actual: &T) {
         self.assert_value("CSV", capture(actual), |value| {
-            super::csv::write(with_sorted_maps(value))
+            written(value, |value| super::csv::write(value))
         });
     }
 }

@@ -91,6 +91,7 @@ struct State {
     summary: Summary,
     /// From a snapshot's id to the suite and case that used it.
     owners: HashMap<String, (Arc<str>, String)>,
+    satisfied: Vec<String>,
     failing_suites: HashSet<String>,
     /// Verdicts that an approval may yet change.
     held: Option<Vec<Held>>,
@@ -126,6 +127,7 @@ impl Report {
             progress: Progress::new(options.shows_progress),
             summary: Summary { seed: options.seed, ..Summary::default() },
             owners: HashMap::new(),
+            satisfied: Vec::new(),
             failing_suites: HashSet::new(),
             held: None,
             error: None,
@@ -155,6 +157,7 @@ impl Report {
     pub fn cases(&self, suite: &Arc<str>, cases: impl IntoIterator<Item = CaseResult>) {
         let mut state = lock(&self.state);
         for mut case in cases {
+            state.satisfied.append(&mut case.satisfied);
             for id in mem::take(&mut case.used) {
                 state.claim(id, suite, &mut case);
             }
@@ -237,6 +240,11 @@ impl Report {
         });
         let ids = cases.flatten().map(|mismatch| mismatch.id.clone());
         ids.filter(|id| !state.summary.contested.contains(id)).collect()
+    }
+
+    /// The places of the literals that some case has matched.
+    pub fn take_satisfied(&self) -> HashSet<String> {
+        lock(&self.state).satisfied.drain(..).collect()
     }
 
     /// Ends the run. `close` sees the totals, and adds what only the caller knows.

@@ -108,8 +108,29 @@ pub fn push_case(out: &mut String, suite: &str, case: &CaseResult, style: Style,
         push_block(out, "  ", &message.text, is_whole);
     }
     if !case.output.trim().is_empty() {
-        push_block(out, &style.paint(Ink::Faint, "  | "), case.output.trim_matches('\n'), is_whole);
+        push_block(
+            out,
+            &style.paint(Ink::Faint, "  | "),
+            without_colors(&case.output).trim_matches('\n'),
+            is_whole,
+        );
     }
+}
+
+/// Other control codes are shown as stand-ins, but a colour on every word would bury the text.
+fn without_colors(output: &str) -> String {
+    let mut pieces = output.split("\x1b[");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece
+            .trim_start_matches(|char: char| char.is_ascii_digit() || char == ';')
+            .strip_prefix('m')
+        {
+            Some(rest) => text += rest,
+            None => text.extend(["\x1b[", piece]),
+        }
+    }
+    text
 }
 
 fn push_block(out: &mut String, margin: &str, block: &str, is_whole: bool) {

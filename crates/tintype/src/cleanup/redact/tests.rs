@@ -68,6 +68,16 @@ fn numbers_do_not_follow_a_hash_maps_order() {
 }
 
 #[test]
+fn any_depth_includes_the_inside_of_a_key() {
+    #[derive(Serialize, PartialEq, Eq, Hash)]
+    struct Key {
+        token: &'static str,
+    }
+    let value = value::capture(&HashMap::from([(Key { token: "secret" }, 1)])).unwrap();
+    assert_eq!(redacted(context!().redact(".**.token", 0), value), r"{'{\'token\':0}':1}");
+}
+
+#[test]
 fn wrappers_are_seen_through_and_a_variant_may_be_named() {
     #[derive(Serialize)]
     struct Wrapper(Option<Event>);
