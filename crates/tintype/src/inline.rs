@@ -1,14 +1,12 @@
 //! Expected values that are written in the test's source.
 
 use std::panic::Location;
-use std::path::Path;
-use std::{env, fs};
 
 use crate::context::Context;
 use crate::internal::finding::{Finding, Mismatch};
-use crate::internal::fingerprint::Fingerprint;
 use crate::internal::part::{self, Part, Place};
-use crate::internal::{block, preview, store};
+use crate::internal::{block, preview};
+use crate::source_file::SourceFile;
 use crate::{claims, failure, verify};
 
 /// An expected value that approval can rewrite. Make one with [`expect!`](crate::expect!).
@@ -97,25 +95,24 @@ pub fn compare(
         return Ok(());
     }
 
-    let source =
-        store::read(&path).and_then(|source| source.ok_or(std::io::ErrorKind::NotFound.into()));
-    let source = source.map_err(|error| {
+    let source = SourceFile::of(expect.file, &path).map_err(|error| {
         format!("inline value mismatch, and {} cannot be read: {error}\n{}", expect.file, diff())
     })?;
     let mut part = Part {
         file: store.id_of(&path)?,
-        label: label(&source, expect),
+        label: source.label(expect.line, expect.column),
         place: Place::Literal {
             line: expect.line,
             column: expect.column,
-            source: Fingerprint::of(&source),
-            is_as_compiled: is_as_compiled(&path),
+            source: source.fingerprint,
+            is_as_compiled: source.is_as_compiled,
         },
         origin: verify::origin(context, case, caller),
         old: expected.value.clone(),
         new: value.to_owned(),
     };
-    let pending = store.propose_part(&owner, &part, Some(&source)).map_err(unwritable)?;
+    let pending =
+        store.propose_part(&owner, &part, Some(source.text.as_bytes())).map_err(unwritable)?;
     if first != value {
         // With both on record, approval sees the conflict too, and edits nothing.
         let diff = preview::diff(first.as_bytes(), value.as_bytes());
@@ -136,26 +133,4 @@ pub fn compare(
     };
     failure::report(context, Finding::Mismatch(mismatch));
     Ok(())
-}
-
-/// The file has not been saved since the compiler read it, which it did just before it listed its inputs.
-fn is_as_compiled(source: &Path) -> bool {
-    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
-    let compiled = env::current_exe()
-        .ok()
-        .and_then(|binary| modified(&binary.with_extension("d")).or_else(|| modified(&binary)));
-    modified(source).is_some_and(|saved| Some(saved) <= compiled)
-}
-
-/// The line's number, and the column too for all but the line's first literal.
-fn label(source: &[u8], Expect { line, column, .. }: Expect) -> String {
-    let text = String::from_utf8_lossy(source);
-    let before: String = text
-        .split('\n')
-        .nth(line as usize - 1)
-        .unwrap_or_default()
-        .chars()
-        .take(column as usize - 1)
-        .collect();
-    if before.contains("expect!") { format!("{line}:{column}") } else { line.to_string() }
 }

@@ -29,6 +29,7 @@ pub mod internal;
 mod output;
 #[cfg(feature = "png")]
 mod png;
+mod source_file;
 #[cfg(feature = "serde")]
 mod value;
 mod verify;

@@ -2,9 +2,11 @@
 //!
 //! A snapshot's *id* is its approved file's path from the root, with `/` between the parts.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{self, Component, Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{env, process};
 
@@ -119,8 +121,19 @@ impl Store {
     }
 
     fn is_imported(&self, id: &str, candidate: &Path) -> bool {
-        let Ok(imports) = fs::read_to_string(self.imports_path()) else { return false };
-        fs::read(candidate).is_ok_and(|bytes| imports.contains(&import_line(id, &bytes)))
+        // A test process has one store, and thousands of its snapshots may ask. This type of map is compiled already.
+        static IMPORTS: OnceLock<HashMap<String, String>> = OnceLock::new();
+        let imports = IMPORTS.get_or_init(|| {
+            let mut lines = HashMap::new();
+            for line in
+                fs::read_to_string(self.imports_path()).unwrap_or_default().split_inclusive('\n')
+            {
+                lines.insert(line.to_owned(), String::new());
+            }
+            lines
+        });
+        !imports.is_empty()
+            && fs::read(candidate).is_ok_and(|bytes| imports.contains_key(&import_line(id, &bytes)))
     }
 
     /// Removes the candidate of a snapshot that matches again, unless it speaks for another machine.

@@ -17,6 +17,11 @@ const TO_OKLAB: [[f64; 3]; 3] = [
 ];
 const LUMA: [f64; 3] = [0.29889531, 0.58662247, 0.11448223];
 
+/// `array::map` is many times slower in a debug build.
+fn each(of: impl Fn(usize) -> f64) -> [f64; 3] {
+    [of(0), of(1), of(2)]
+}
+
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
@@ -25,24 +30,24 @@ fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
 pub fn distance(a: Pixel, b: Pixel, index: usize) -> f64 {
     // On any one background, some change of alpha could not be seen.
     let scattered = (index as u32).wrapping_mul(0x9e37_79b1);
-    let background =
-        [31, 30, 29].map(|bit| if scattered >> bit & 1 == 0 { 48.0 } else { 207.0 } / 255.0);
+    let shade = |bit: u32| if scattered >> bit & 1 == 0 { 48.0 } else { 207.0 } / 255.0;
+    let background = each(|channel| shade(31 - channel as u32));
     let (a, b) = (oklab(over(a, background)), oklab(over(b, background)));
     (a[0] - b[0]).abs() + (a[1] - b[1]).hypot(a[2] - b[2])
 }
 
 fn over(pixel: Pixel, background: [f64; 3]) -> [f64; 3] {
     let unit = |channel: usize| f64::from(pixel[channel]) / f64::from(u16::MAX);
-    [0, 1, 2].map(|channel| unit(channel) * unit(3) + background[channel] * (1.0 - unit(3)))
+    each(|channel| unit(channel) * unit(3) + background[channel] * (1.0 - unit(3)))
 }
 
 /// With the lightness that is corrected for dark colours.
 fn oklab(srgb: [f64; 3]) -> [f64; 3] {
-    let linear = srgb.map(|value| {
-        if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+    let linear = each(|at| {
+        if srgb[at] <= 0.04045 { srgb[at] / 12.92 } else { ((srgb[at] + 0.055) / 1.055).powf(2.4) }
     });
-    let cones = TO_CONES.map(|row| dot(row, linear).cbrt());
-    let [lightness, a, b] = TO_OKLAB.map(|row| dot(row, cones));
+    let cones = each(|row| dot(TO_CONES[row], linear).cbrt());
+    let [lightness, a, b] = each(|row| dot(TO_OKLAB[row], cones));
     let (k1, k2) = (0.206, 0.03);
     let scaled = lightness * (1.0 + k1) / (1.0 + k2);
     [(scaled - k1 + ((scaled - k1).powi(2) + 4.0 * k2 * scaled).sqrt()) / 2.0, a, b]
@@ -58,8 +63,8 @@ fn slope(a: Pixel, b: Pixel) -> f64 {
     // In integers, so that equal shades give exactly zero.
     let ink =
         |pixel: Pixel, channel: usize| i64::from(u16::MAX - pixel[channel]) * i64::from(pixel[3]);
-    let on_white = dot(LUMA, [0, 1, 2].map(|channel| (ink(b, channel) - ink(a, channel)) as f64))
-        / f64::from(u16::MAX);
+    let on_white =
+        dot(LUMA, each(|channel| (ink(b, channel) - ink(a, channel)) as f64)) / f64::from(u16::MAX);
     (if on_white == 0.0 { (f64::from(a[3]) - f64::from(b[3])) / 2.0 } else { on_white })
         / f64::from(STEP)
 }

@@ -5,6 +5,9 @@ use std::fmt;
 use super::{Image, STEP, perception};
 use crate::internal::text::count;
 
+/// Judging a pixel by its looks is slow in a debug build, and past this many the verdict is plain.
+const COUNTED_PAST_BUDGET: usize = 20_000;
+
 /// How far an image may be from the approved one. The default is [`exact`](Self::exact).
 ///
 /// A pixel differs unless a mask, the per-channel difference or the perceptual threshold excuses it.
@@ -75,6 +78,7 @@ impl Tolerance {
             pixels: 0,
             anti_aliased: 0,
             largest: 0,
+            is_cut_short: false,
             is_tolerated: false,
         };
         if old.size() != new.size() {
@@ -83,22 +87,32 @@ impl Tolerance {
         let spans = |start: u32, length: u32, at: usize| {
             at.checked_sub(start as usize).is_some_and(|offset| offset < length as usize)
         };
+        let budget = self.pixels.max((self.ratio * (old.width * old.height) as f64) as usize);
+        // Screens have large areas of one colour.
+        let mut last_alike = None;
         for (x, y) in old.differences(new) {
+            if self.threshold.is_some()
+                && measured.pixels > budget.saturating_add(COUNTED_PAST_BUDGET)
+            {
+                measured.is_cut_short = true;
+                break;
+            }
             let (before, after) = (old.pixel(x, y), new.pixel(x, y));
-            let largest = before
-                .iter()
-                .zip(after)
-                .map(|(a, b)| a.abs_diff(b).div_ceil(STEP))
-                .max()
-                .unwrap_or(0);
+            let apart = |channel: usize| before[channel].abs_diff(after[channel]);
+            let largest = apart(0).max(apart(1)).max(apart(2)).max(apart(3)).div_ceil(STEP);
             if largest <= self.channel.into()
+                || last_alike == Some((before, after))
                 || self.masks.iter().any(|&[left, top, width, height]| {
                     spans(left, width, x) && spans(top, height, y)
                 })
-                || self.threshold.is_some_and(|limit| {
-                    perception::distance(before, after, y * old.width + x) <= limit
-                })
             {
+                continue;
+            }
+            if self.threshold.is_some_and(|limit| {
+                perception::distance(before, after, y * old.width + x) <= limit
+            }) {
+                // Anything less than opaque looks different on each pixel's background.
+                last_alike = (before[3] & after[3] == u16::MAX).then_some((before, after));
                 continue;
             }
             if self.threshold.is_some()
@@ -140,6 +154,7 @@ pub struct Measured {
     anti_aliased: usize,
     /// The largest difference in any channel of those pixels, out of 255.
     largest: u16,
+    is_cut_short: bool,
     pub is_tolerated: bool,
 }
 
@@ -154,6 +169,9 @@ impl fmt::Display for Measured {
         let [old, new] = self.sizes;
         if old != new {
             return write!(out, "the size changed from {}×{} to {}×{}", old.0, old.1, new.0, new.1);
+        }
+        if self.is_cut_short {
+            write!(out, "at least ")?;
         }
         write!(
             out,
