@@ -13,7 +13,6 @@ use tintype::internal::record::Record;
 use tintype::internal::store::{self, STATE, Store};
 
 use super::apply::{Applier, Outcome, Skipped};
-use super::journal::Role;
 use super::planning::{Planned, Step, read};
 use crate::discovery::candidates::{Candidate, Inventory, Kind, Status};
 use crate::discovery::workspace::Workspace;
@@ -130,9 +129,8 @@ fn add<'a>(
     step: &mut Step<'a>,
     entries: &mut Vec<Entry>,
 ) -> Result<(), String> {
-    let mut put = |path: PathBuf, bytes: Cow<'a, [u8]>| {
-        step.change(store, &path, Role::Candidate, read(store, &path)?.map(Cow::Owned), Some(bytes))
-    };
+    let mut put =
+        |path: PathBuf, bytes: Cow<'a, [u8]>| step.put_candidate(store, &path, Some(bytes));
     let here = |path: &Path| {
         store.candidate_root().join(path.strip_prefix(job.candidate_root()).unwrap_or(path))
     };
@@ -193,15 +191,8 @@ fn add_insta_entries(
         return Ok(());
     }
     let path = store.candidate_root().join(inline::pending_path(source));
-    let before = read(store, &path)?;
-    let mut list = inline::PendingFile::parse(before.as_deref().unwrap_or_default());
+    let mut list = inline::PendingFile::parse(&read(store, &path)?.unwrap_or_default());
     list.entries.retain(|local| !entries.iter().any(|entry| entry.line == local.line));
     list.entries.extend(entries);
-    step.change(
-        store,
-        &path,
-        Role::Candidate,
-        before.map(Cow::Owned),
-        list.to_bytes().map(Cow::Owned),
-    )
+    step.put_candidate(store, &path, list.to_bytes().map(Cow::Owned))
 }

@@ -58,13 +58,6 @@ pub fn step<'a>(
         &after,
         proposals.iter().filter(|(path, _)| !removed.contains(path)).map(|(_, proposal)| proposal),
     );
-    let view_path = store.candidate_path(file);
-    step.change(
-        store,
-        &view_path,
-        Role::Candidate,
-        read(store, &view_path)?.map(Cow::Owned),
-        view.map(Cow::Owned),
-    )?;
+    step.put_candidate(store, &store.candidate_path(file), view.map(Cow::Owned))?;
     Ok(step)
 }

@@ -88,8 +88,7 @@ fn update_insta_list(
     sources: Option<(&Source<'_>, &Source<'_>)>,
 ) -> Result<(), String> {
     let path = store.candidate_root().join(inline::pending_path(file));
-    let before = read(store, &path)?;
-    let mut list = PendingFile::parse(before.as_deref().unwrap_or_default());
+    let mut list = PendingFile::parse(&read(store, &path)?.unwrap_or_default());
     list.entries.retain(|entry| !settled.iter().any(|settled| settled.is_same_as(entry)));
     let is_untouched = inline::is_untouched(store, file);
     for entry in &mut list.entries {
@@ -100,11 +99,5 @@ fn update_insta_list(
         // The list is about to be newer than the source, which must not lend a lost entry's line any weight.
         entry.line = moved.unwrap_or(0);
     }
-    step.change(
-        store,
-        &path,
-        Role::Candidate,
-        before.map(Cow::Owned),
-        list.to_bytes().map(Cow::Owned),
-    )
+    step.put_candidate(store, &path, list.to_bytes().map(Cow::Owned))
 }

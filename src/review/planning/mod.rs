@@ -214,6 +214,16 @@ impl<'a> Step<'a> {
         Ok(())
     }
 
+    /// Replaces whatever candidate file is there.
+    pub fn put_candidate(
+        &mut self,
+        store: &Store,
+        path: &Path,
+        after: Bytes<'a>,
+    ) -> Result<(), String> {
+        self.change(store, path, Role::Candidate, read(store, path)?.map(Cow::Owned), after)
+    }
+
     /// Removes the files, unless a test has replaced one since they were read.
     fn remove_pending(
         &mut self,

@@ -55,6 +55,16 @@ pub fn line_at(mut before: &[u8]) -> usize {
     line
 }
 
+/// The length of the last line if it is blank, and otherwise 0. The first line does not count.
+pub fn blank_last_line(text: &str) -> usize {
+    let [rest @ .., b'\n'] = text.as_bytes() else { return 0 };
+    let mut rest = rest;
+    while let [before @ .., b' ' | b'\t' | b'\r'] = rest {
+        rest = before;
+    }
+    if rest.last() == Some(&b'\n') { text.len() - rest.len() } else { 0 }
+}
+
 /// An offset, and what is wrong there.
 type Fault = (usize, String);
 
@@ -92,10 +102,11 @@ impl<'a> Parser<'a> {
         while let Some(found) = next {
             next = self.header_from(found.body_start);
             let next_start = next.as_ref().map_or(text.len(), |next| next.start);
-            let separator = match (&next, &text.as_bytes()[found.body_start - 1..next_start]) {
-                (Some(next), [.., b'\n', b'\n']) if next.header.name == "TITLE" => 1,
-                (Some(next), [.., b'\n', b'\r', b'\n']) if next.header.name == "TITLE" => 2,
-                _ => 0,
+            let is_last_of_case = next.as_ref().is_some_and(|next| next.header.name == "TITLE");
+            let separator = if is_last_of_case {
+                blank_last_line(&text[found.body_start - 1..next_start])
+            } else {
+                0
             };
             let (start, end) = (found.start, next_start - separator);
             self.add(found, end, lead).map_err(|message| (start, message))?;

@@ -38,7 +38,7 @@ fn bodies_are_read_as_the_format_says() {
         ("ARGS", "\"\"\n\" a\\n\"\nb\n", Value::List(vec!["".into(), " a\n".into(), "b".into()])),
         ("EXIT", "-3\n", Value::Integer(-3)),
     ] {
-        let file = parse(&format!("<TITLE>\none\n<{name}>\n{body}\n<TITLE>\ntwo\n")).unwrap();
+        let file = parse(&format!("<TITLE>\none\n<{name}>\n{body} \n<TITLE>\ntwo\n")).unwrap();
         assert_eq!(file.cases()[0].section(name).unwrap().value(), &value, "{body:?}");
     }
 }

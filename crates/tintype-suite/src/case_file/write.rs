@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::parse::blank_last_line;
 use super::section::{Role, Section, Value};
 use super::{CaseFile, Error, StoredCase};
 
@@ -157,11 +158,14 @@ impl StoredCase {
 impl fmt::Display for CaseFile {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::from(if self.has_bom { "\u{feff}" } else { "" });
-        let ends_blank = |text: &str| text.ends_with("\n\n") || text.ends_with("\n\r\n");
+
         for case in &self.cases {
             // Otherwise the last line of an input would be read as the separator.
-            text +=
-                if case.lead.is_empty() && ends_blank(&text) { self.newline() } else { &case.lead };
+            text += if case.lead.is_empty() && blank_last_line(&text) > 0 {
+                self.newline()
+            } else {
+                &case.lead
+            };
             text.extend(case.sections.iter().map(|section| section.source.text()));
         }
         let unended = text

@@ -61,6 +61,15 @@ fn each_kind_of_replacement() {
 }
 
 #[test]
+fn a_closure_can_read_each_kind_of_scalar() {
+    let read = |it: &Found| {
+        (it.as_i128(), it.as_f64(), it.as_bool(), it.as_str().map(str::len), it.is_null())
+    };
+    let after = "[[-2,-2.0,null,null,false],[null,null,true,null,false],[null,null,null,2,false],[null,null,null,null,true]]";
+    check("[]", read, "[-2,true,'ab',null]", after);
+}
+
+#[test]
 fn numbers_do_not_follow_a_hash_maps_order() {
     let map: HashMap<u8, u8> = (1..=12).map(|key| (key, 100 - key)).collect();
     let shown = redacted(context!().redact(".*", numbered("n")), value::capture(&map).unwrap());
