@@ -9,7 +9,8 @@ use tintype_suite::{Found, context, numbered, sorted};
 libfuzzer_sys::fuzz_target!(|selector: &str| {
     // A selector that is refused is no finding of the fuzzer's.
     harness::collect_with(drop);
-    let value = serde_json::json!({ "a": [1, { "a": [], "b": "x" }, [2.5, null]], "b": { "": true } });
+    let value =
+        serde_json::json!({ "a": [1, { "a": [], "b": "x" }, [2.5, null]], "b": { "": true } });
     context!()
         .redact_optional(selector, |found: &Found| [found.path().to_owned(), found.to_string()])
         .redact_optional(selector, sorted())
