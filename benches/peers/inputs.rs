@@ -60,15 +60,11 @@ pub fn fixtures(bench: &Bench) -> Result<Vec<Comparison>> {
     );
     let mut datatest =
         fixture_suite(bench, Style::ExpectTest, 10_000)?.contender("cargo", &["test"]);
-    let [command, cargo, theirs, large] = race(
-        11,
-        [
-            &mut ours.contender("tintype", &["test"]),
-            &mut ours.contender("cargo", &["test"]),
-            &mut datatest,
-            &mut tenfold.contender("tintype", &["test"]),
-        ],
-    )?;
+    let mut on_base = ours.contender("tintype", &["test"]);
+    let [command, cargo, theirs] =
+        race(15, [&mut on_base, &mut ours.contender("cargo", &["test"]), &mut datatest])?;
+    // Apart, since whatever runs after the large suite finds the caches cold.
+    let [large] = race(3, [&mut tenfold.contender("tintype", &["test"])])?;
     Ok(vec![
         Comparison::speed("10,000 passing fixtures", command, ("datatest-stable", theirs), 1.25),
         Comparison::speed("The same through `cargo test`", cargo, ("datatest-stable", theirs), 1.0),

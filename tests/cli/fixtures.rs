@@ -28,6 +28,9 @@ fn each_input_is_a_case_with_its_snapshot_beside_it() {
         ["in/b.expected", "in/plain.expected", "in/sub/a.min.expected"]
     );
     assert_eq!(project.read("in/b.expected"), "\u{feff}b\r\n");
+    project.write("in/sub/a.min.expected.new", "left over").run("tintype test").exits(1);
+    assert_eq!(project.files_ending(".new"), [""; 0]);
+
     let binary = project.binary("a_tests");
     assert_eq!(
         project.run(&format!("{binary} list-tests")).stdout,

@@ -12,6 +12,7 @@ use tintype::internal::harness;
 use crate::outcome::Failure;
 use crate::runner::pool::catalog::Listed;
 use crate::suite::{Source, Start};
+use crate::tree::Tree;
 use crate::{Outcome, Suite, tree};
 
 /// A folder of input files. Each is a case, named by its path within the folder, and its snapshot is
@@ -190,10 +191,7 @@ impl FixtureCases<'_> {
                     .id_of(&harness::package_dir(suite).join(locate(&place.folder.join(path))));
             }
             SnapshotPath::WholeName => path,
-            SnapshotPath::Stem => path
-                .rsplit_once('.')
-                .filter(|(_, extension)| !extension.contains('/'))
-                .map_or(path, |it| it.0),
+            SnapshotPath::Stem => without_extension(path),
         };
         Ok([&place.id_prefix, stem, ".expected"].concat())
     }
@@ -202,7 +200,10 @@ impl FixtureCases<'_> {
 impl Source for FixtureCases<'_> {
     fn list(&self, suite: &Context) -> Result<Vec<Listed>, String> {
         let place = self.place(suite)?;
-        let mut paths = tree::inputs(&place.folder)?;
+        let Tree { inputs: mut paths, may_have_candidates } = tree::read(&place.folder)?;
+        let is_settled = !may_have_candidates
+            && self.fixture_folder(suite).is_some()
+            && harness::store(suite).pending_dir().is_none();
         paths.retain(|path| self.takes(place, path));
         // Only the function knows what its snapshots are called.
         if let SnapshotPath::Custom(_) = self.fixtures.snapshot {
@@ -230,8 +231,10 @@ impl Source for FixtureCases<'_> {
         let prefix = &self.fixtures.prefix;
         Ok(paths
             .into_iter()
-            .map(|path| {
-                Listed::named(if prefix.is_empty() { path } else { format!("{prefix}{path}") })
+            .map(|path| Listed {
+                name: if prefix.is_empty() { path } else { format!("{prefix}{path}") },
+                skip: None,
+                is_settled,
             })
             .collect())
     }
@@ -255,4 +258,18 @@ impl Source for FixtureCases<'_> {
         let is_beside = !matches!(self.fixtures.snapshot, SnapshotPath::Custom(_));
         self.place(suite).ok().filter(|_| is_beside).map(|place| place.id_prefix.clone())
     }
+}
+
+/// A slice pattern, because this runs unoptimised for every fixture.
+fn without_extension(path: &str) -> &str {
+    let mut stem = path.as_bytes();
+    while let [rest @ .., last] = stem
+        && *last != b'/'
+    {
+        if *last == b'.' {
+            return &path[..rest.len()];
+        }
+        stem = rest;
+    }
+    path
 }

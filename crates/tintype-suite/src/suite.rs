@@ -88,14 +88,21 @@ pub(crate) struct Start<'a> {
     pub suite: &'a Context,
     pub name: &'a str,
     pub index: Option<usize>,
+    pub is_settled: bool,
     pub prepare: Option<&'a Prepare<'a>>,
 }
 
 impl Start<'_> {
     /// `snapshot` is the id of the case's unnamed snapshot, if that is not in the store.
     pub fn enter(self, fixture: Option<PathBuf>, snapshot: Option<String>) -> Context {
-        let context =
-            harness::enter_case(self.suite, self.name.to_owned(), self.index, fixture, snapshot);
+        let context = harness::enter_case(
+            self.suite,
+            self.name.to_owned(),
+            self.index,
+            fixture,
+            snapshot,
+            self.is_settled,
+        );
         self.prepare.map_or(context, |prepare| prepare(&context))
     }
 }

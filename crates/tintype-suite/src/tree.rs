@@ -6,15 +6,21 @@ use std::{fs, io};
 /// Deeper than this, the folder holds a loop of symbolic links.
 const MAX_DEPTH: usize = 32;
 
-/// Paths within `folder`, with `/` between their parts, in no order.
-pub fn inputs(folder: &Path) -> Result<Vec<String>, String> {
-    let mut names = Vec::new();
-    collect(folder, "", 0, &mut names)
-        .map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
-    Ok(names)
+#[derive(Default)]
+pub struct Tree {
+    /// Paths within the folder, with `/` between their parts, in no order.
+    pub inputs: Vec<String>,
+    pub may_have_candidates: bool,
 }
 
-fn collect(dir: &Path, prefix: &str, depth: usize, names: &mut Vec<String>) -> io::Result<()> {
+pub fn read(folder: &Path) -> Result<Tree, String> {
+    let mut tree = Tree::default();
+    collect(folder, "", 0, &mut tree)
+        .map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
+    Ok(tree)
+}
+
+fn collect(dir: &Path, prefix: &str, depth: usize, tree: &mut Tree) -> io::Result<()> {
     if depth > MAX_DEPTH {
         return Err(io::Error::other(format!("{prefix} is more than {MAX_DEPTH} folders deep")));
     }
@@ -24,20 +30,24 @@ fn collect(dir: &Path, prefix: &str, depth: usize, names: &mut Vec<String>) -> i
         let name = name.map_err(|name| {
             io::Error::other(format!("the name {prefix}{} is not valid Unicode", name.display()))
         })?;
+        if let [.., b'.', b'e', b'x', b'p', b'e', b'c', b't', b'e', b'd'] = name.as_bytes() {
+            continue;
+        }
         if !is_input(name.as_bytes()) {
+            tree.may_have_candidates |= name.contains(".new");
             continue;
         }
         let kind = entry.file_type()?;
         if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
-            collect(&entry.path(), &format!("{prefix}{name}/"), depth + 1, names)?;
+            collect(&entry.path(), &format!("{prefix}{name}/"), depth + 1, tree)?;
         } else {
-            names.push(if depth == 0 { name } else { format!("{prefix}{name}") });
+            tree.inputs.push(if depth == 0 { name } else { format!("{prefix}{name}") });
         }
     }
     Ok(())
 }
 
-/// Whether [`inputs`] would list this path.
+/// Whether [`read`] would list this path.
 pub fn holds(folder: &Path, path: &str) -> bool {
     path.split('/').all(|name| is_input(name.as_bytes()))
         && fs::symlink_metadata(folder.join(path)).is_ok()

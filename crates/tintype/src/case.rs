@@ -74,6 +74,8 @@ pub struct Case {
     pub fixture: Option<PathBuf>,
     /// The id of the unnamed snapshot, when it is not the one that the name gives.
     pub snapshot: Option<String>,
+    /// There is known to be no candidate beside that snapshot.
+    pub is_settled: bool,
     pub thread: ThreadId,
 }
 
@@ -102,6 +104,7 @@ impl Case {
             index: None,
             fixture: None,
             snapshot: None,
+            is_settled: false,
             thread: thread.id(),
         });
         THREAD_CASE.set(Some(case));

@@ -112,6 +112,9 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
         .map_err(|error| format!("cannot read {id}: {error}"))?;
     let judgement = judge(approved.as_deref(), actual).map_err(|cause| format!("{id}: {cause}"))?;
     let Judgement::Mismatch(remark) = judgement else {
+        if context.case().is_settled && !matches!(context.options().place, Place::At(_)) {
+            return Ok(());
+        }
         return home.store.withdraw(&id).map_err(|error| {
             format!("{id} matches, but its outdated candidate cannot be removed: {error}")
         });

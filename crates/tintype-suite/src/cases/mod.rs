@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::{panic, thread};
 
 pub use case::{Case, Step};
 use tintype::Context;
@@ -78,7 +79,8 @@ impl Folder {
     fn stems(&self) -> Result<Vec<String>, String> {
         self.schema.check()?;
         let mut stems = Vec::from_iter(
-            tree::inputs(&self.dir)?
+            tree::read(&self.dir)?
+                .inputs
                 .iter()
                 .filter_map(|path| Some(path.strip_suffix(SUFFIX)?.to_owned())),
         );
@@ -99,24 +101,29 @@ impl Folder {
             return known.clone();
         }
         let loading = tree::holds(&self.dir, &[stem, SUFFIX].concat())
-            .then(|| Rc::new(self.read(suite, &self.path(stem))));
+            .then(|| Rc::new(Loaded::read(suite, &self.schema, &self.path(stem))));
         self.files.borrow_mut().insert(stem.to_owned(), loading.clone());
         loading
     }
 
-    fn read(&self, suite: &Context, path: &Path) -> Result<Loaded, Finding> {
-        let fault = |line: usize, message: String| Finding::Error {
-            location: format!("{}:{line}", harness::store(suite).show(path)),
-            message,
-        };
-        let id = harness::store(suite).id_of(path).map_err(|cause| fault(1, cause))?;
-        let bytes =
-            store::read(path).and_then(|bytes| bytes.ok_or(std::io::ErrorKind::NotFound.into()));
-        let bytes = bytes.map_err(|error| fault(1, format!("cannot read it: {error}")))?;
-        let file =
-            parse::file(bytes, &self.schema).map_err(|error| fault(error.line, error.message))?;
-        let had_candidates = harness::store(suite).case_parts_dir(&id).exists();
-        Ok(Loaded { id, file, had_candidates, last_place: (0, 1).into() })
+    /// Nothing can run until the listing is done, so it uses every core.
+    fn load_all(&self, suite: &Context, stems: &[String]) {
+        let (schema, paths) =
+            (&self.schema, Vec::from_iter(stems.iter().map(|stem| self.path(stem))));
+        let share = paths.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+        thread::scope(|scope| {
+            let read = |paths: &[PathBuf]| {
+                Vec::from_iter(paths.iter().map(|path| Loaded::read(suite, schema, path)))
+            };
+            let readers =
+                Vec::from_iter(paths.chunks(share).map(|paths| scope.spawn(move || read(paths))));
+            let loaded = readers.into_iter().flat_map(|reader| {
+                reader.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+            });
+            self.files
+                .borrow_mut()
+                .extend(stems.iter().cloned().zip(loaded.map(|loaded| Some(Rc::new(loaded)))));
+        });
     }
 
     /// A title may hold a slash, so any of them may be where the file's path ends.
@@ -133,6 +140,20 @@ impl Folder {
 }
 
 impl Loaded {
+    fn read(suite: &Context, schema: &Schema, path: &Path) -> Result<Loaded, Finding> {
+        let fault = |line: usize, message: String| Finding::Error {
+            location: format!("{}:{line}", harness::store(suite).show(path)),
+            message,
+        };
+        let id = harness::store(suite).id_of(path).map_err(|cause| fault(1, cause))?;
+        let bytes =
+            store::read(path).and_then(|bytes| bytes.ok_or(std::io::ErrorKind::NotFound.into()));
+        let bytes = bytes.map_err(|error| fault(1, format!("cannot read it: {error}")))?;
+        let file = parse::file(bytes, schema).map_err(|error| fault(error.line, error.message))?;
+        let had_candidates = harness::store(suite).case_parts_dir(&id).exists();
+        Ok(Loaded { id, file, had_candidates, last_place: (0, 1).into() })
+    }
+
     /// `file:line`. Cases mostly come in order, so counting goes on from the last.
     fn location(&self, section: &Section) -> String {
         let (text, offset) = (section.source.file.as_bytes(), section.source.start);
@@ -150,13 +171,15 @@ fn listed(name: String, case: &StoredCase) -> Listed {
         skip: case
             .section("SKIP")
             .map(|skip| String::from_utf8_lossy(skip.text()).trim().to_owned()),
+        is_settled: false,
     }
 }
 
 impl<'a> Source for Cases<'a> {
     fn list(&self, suite: &Context) -> Result<Vec<Listed>, String> {
-        let mut cases = Vec::new();
-        for stem in self.folder.stems()? {
+        let (mut cases, stems) = (Vec::new(), self.folder.stems()?);
+        self.folder.load_all(suite, &stems);
+        for stem in stems {
             match self.folder.load(suite, &stem).as_deref() {
                 Some(Ok(Loaded { file, .. })) => cases.extend(
                     file.cases()

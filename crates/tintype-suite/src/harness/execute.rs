@@ -24,6 +24,7 @@ pub fn case(suite: &Suite<'_>, address: Address<'_>) -> (Status, Option<Message>
         suite: &suite.context,
         name: address.name,
         index: address.index,
+        is_settled: address.is_settled,
         prepare: entry.prepare.as_deref(),
     };
     let said = |text: String| Some(Message { text, location: None });

@@ -29,10 +29,13 @@ pub fn enter_case(
     index: Option<usize>,
     fixture: Option<PathBuf>,
     snapshot: Option<String>,
+    is_settled: bool,
 ) -> Context {
     claims::forget_all();
     let (site, thread) = (suite.case().site, thread::current().id());
-    Context::of(Case { site, name: Some(name), index, fixture, snapshot, thread }.enter())
+    Context::of(
+        Case { site, name: Some(name), index, fixture, snapshot, is_settled, thread }.enter(),
+    )
 }
 
 /// The same case with none of the context's choices.

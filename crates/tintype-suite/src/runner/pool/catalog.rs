@@ -23,11 +23,13 @@ pub struct Listed {
     pub name: String,
     /// Why it is skipped, if it is.
     pub skip: Option<String>,
+    /// The listing saw no candidate in its folder, which saves it the look for one.
+    pub is_settled: bool,
 }
 
 impl Listed {
     pub fn named(name: String) -> Listed {
-        Listed { name, skip: None }
+        Listed { name, skip: None, is_settled: false }
     }
 }
 
@@ -37,6 +39,7 @@ pub struct Address<'a> {
     pub group: usize,
     pub index: Option<usize>,
     pub name: &'a str,
+    pub is_settled: bool,
 }
 
 impl Catalog {
@@ -72,7 +75,15 @@ impl Catalog {
             .enumerate()
             .flat_map(|(group, it)| it.cases.iter().map(move |case| (group, case)));
         cases.enumerate().map(|(index, (group, case))| {
-            (Address { group, index: (!self.is_partial).then_some(index), name: &case.name }, case)
+            (
+                Address {
+                    group,
+                    index: (!self.is_partial).then_some(index),
+                    name: &case.name,
+                    is_settled: case.is_settled,
+                },
+                case,
+            )
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What a supervisor and its worker say to each other, one line of fields at a time.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::time::Duration;
 
 use tintype::internal::fields;
@@ -62,25 +63,28 @@ fn optional_field(value: Option<impl ToString>) -> String {
 impl<'a> Order<'a> {
     pub fn encode(&self) -> String {
         let Order::Run { cases, is_last } = self else { return "list\n".to_owned() };
-        let places: Vec<String> = cases
-            .iter()
-            .map(|case| {
-                case.index.map_or_else(
-                    || format!("{} ", case.group),
-                    |index| format!("{} {index}", case.group),
-                )
-            })
-            .collect();
-        let mut words = vec![if *is_last { "last" } else { "run" }];
-        cases.iter().zip(&places).for_each(|(case, place)| words.extend([place, case.name]));
-        fields::join(&words) + "\n"
+        let mut line = String::from(if *is_last { "last" } else { "run" });
+        for Address { group, index, name, is_settled } in cases {
+            let index = index.map(|index| index.to_string()).unwrap_or_default();
+            let _ = write!(
+                line,
+                "\t{group}\t{index}\t{}\t{}",
+                u8::from(*is_settled),
+                fields::join(&[name])
+            );
+        }
+        line + "\n"
     }
 
     pub fn decode(words: &'a [Cow<'a, str>]) -> Option<Order<'a>> {
         let (verb, rest) = words.split_first()?;
-        let address = |[place, name]: &'a [Cow<'a, str>; 2]| {
-            let (group, index) = place.split_once(' ')?;
-            Some(Address { group: group.parse().ok()?, index: index.parse().ok(), name })
+        let address = |[group, index, settled, name]: &'a [Cow<'a, str>; 4]| {
+            Some(Address {
+                group: group.parse().ok()?,
+                index: index.parse().ok(),
+                name,
+                is_settled: settled == "1",
+            })
         };
         Some(match &**verb {
             "list" => Order::List,
@@ -103,10 +107,10 @@ impl Reply {
                 &optional_field(policy.serial),
                 &optional_field(fixture_folder.as_ref()),
             ]),
-            Reply::Case(Listed { name, skip: None }) => fields::join(&["case", name]),
-            Reply::Case(Listed { name, skip: Some(reason) }) => {
-                fields::join(&["case", name, reason])
-            }
+            Reply::Case(Listed { name, skip, is_settled }) => match skip {
+                None => fields::join(&[if *is_settled { "settled" } else { "case" }, name]),
+                Some(reason) => fields::join(&["case", name, reason]),
+            },
             Reply::Listed(result) => {
                 fields::join(&["listed", &optional_field(result.as_ref().err())])
             }
@@ -132,9 +136,10 @@ impl Reply {
         Some(match (&**verb, rest) {
             ("passed", [micros]) => done(Status::Passed, micros)?,
             ("found", _) => Reply::Finding(Finding::decode(rest)?),
-            ("case", [name, reason @ ..]) => Reply::Case(Listed {
+            ("case" | "settled", [name, reason @ ..]) => Reply::Case(Listed {
                 name: name.to_string(),
                 skip: reason.first().map(Cow::to_string),
+                is_settled: verb == "settled",
             }),
             ("test", [micros]) => done(Status::Failed(Cause::Test), micros)?,
             ("todo", [micros]) => done(Status::Failed(Cause::Todo), micros)?,

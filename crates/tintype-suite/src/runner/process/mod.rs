@@ -139,6 +139,10 @@ impl Process {
     fn check_exit(&mut self) -> io::Result<()> {
         self.status = self.child.try_wait()?;
         // The pipe closes a moment before its writer has exited.
+        if self.status.is_none() && self.pipe.is_none() {
+            thread::yield_now();
+            self.status = self.child.try_wait()?;
+        }
         let mut pause = Duration::from_micros(20);
         while self.status.is_none() && self.pipe.is_none() && pause < TICK {
             thread::sleep(pause);
