@@ -1,6 +1,6 @@
 //! The `--approve` flags of `tintype test`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 
@@ -24,6 +24,7 @@ pub fn approve(
     lock: &WorkspaceLock,
     approval: &Approval,
     ids: HashSet<String>,
+    silent_cases: &BTreeSet<String>,
     console: Console,
 ) -> Result<HashSet<String>> {
     let inventory = Inventory::of(&workspace.store, ids)?;
@@ -38,7 +39,7 @@ pub fn approve(
     let candidates = inventory.read();
     let is_wanted = |it: &&Candidate| {
         approval.all
-            || (approval.first_time && it.status == Status::New)
+            || (approval.first_time && it.status == Status::New && !silent_cases.contains(&it.id))
             || asked_for.contains(&it.id)
     };
     let wanted: Vec<&Candidate> = candidates.iter().filter(is_wanted).collect();

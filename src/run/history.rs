@@ -10,7 +10,11 @@ use tintype_suite::runner::report::Summary;
 use tintype_suite::runner::result::Status;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct History(BTreeMap<String, Entry>);
+pub struct History {
+    suites: BTreeMap<String, Entry>,
+    /// The ids of cases that have passed with no output section, whose first output is therefore a change.
+    pub silent_cases: BTreeSet<String>,
+}
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -19,7 +23,6 @@ pub struct Entry {
     pub failed_cases: BTreeSet<String>,
     /// The suite failed in a way that none of its cases accounts for.
     pub has_failed_whole: bool,
-    #[serde(default)]
     pub fixture_folders: Vec<String>,
 }
 
@@ -47,12 +50,12 @@ impl History {
     }
 
     pub fn of(&self, suite: &str) -> Option<&Entry> {
-        self.0.get(suite)
+        self.suites.get(suite)
     }
 
     /// Noise is left out, so that a steady run has nothing to write.
     pub fn note_cost(&mut self, suite: &str, seconds: f64) {
-        let known = &mut self.0.entry(suite.to_owned()).or_default().seconds;
+        let known = &mut self.suites.entry(suite.to_owned()).or_default().seconds;
         if known.is_none_or(|known| (known - seconds).abs() > 0.02 + known / 4.0) {
             *known = Some(seconds);
         }
@@ -61,7 +64,7 @@ impl History {
     /// A failure is remembered until its case passes, or its suite runs whole without it.
     pub fn note_verdicts(&mut self, summary: &Summary, ran_whole: impl Fn(&str) -> bool) {
         for suite in summary.suite_results.iter().filter(|suite| suite.status != Status::Skipped) {
-            let entry = self.0.entry(suite.name.clone()).or_default();
+            let entry = self.suites.entry(suite.name.clone()).or_default();
             if ran_whole(&suite.name) {
                 entry.failed_cases.clear();
                 entry.has_failed_whole = false;
@@ -71,12 +74,16 @@ impl History {
             entry.has_failed_whole |= suite.status.is_failure() && !has_culprit;
         }
         for (suite, case) in &summary.passed {
-            if let Some(entry) = self.0.get_mut(&**suite) {
+            if let Some(entry) = self.suites.get_mut(&**suite) {
                 entry.failed_cases.remove(case);
             }
         }
         for (suite, case) in &summary.failures {
-            self.0.entry(suite.to_string()).or_default().failed_cases.insert(case.name.clone());
+            self.suites
+                .entry(suite.to_string())
+                .or_default()
+                .failed_cases
+                .insert(case.name.clone());
         }
     }
 }

@@ -113,13 +113,15 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         report.cases(&"insta".into(), [unclaimed]);
     }
 
-    literals::note_conflicts(&store, &report.take_satisfied())
+    let matches = report.take_matches();
+    literals::note_conflicts(&store, &HashSet::from_iter(matches.literals))
         .context("cannot compare the inline candidates")?;
     let mut approved = HashSet::new();
     if let Some(approval) = &request.approval {
         let ids = if interrupt::is_requested() { HashSet::new() } else { report.held_mismatches() };
         let outcome =
-            automatic::approve(workspace, &lock, approval, ids, console).map(|ids| approved = ids);
+            automatic::approve(workspace, &lock, approval, ids, &history.silent_cases, console)
+                .map(|ids| approved = ids);
         report.release(&approved);
         outcome?;
     }
@@ -142,6 +144,7 @@ pub fn test(workspace: &Workspace, request: &Request, console: Console) -> Resul
         .context("cannot save the results of this run")?;
     let mut updated = history.clone();
     costs.iter().for_each(|(suite, seconds)| updated.note_cost(suite, *seconds));
+    updated.silent_cases.extend(matches.silent_cases);
     updated.note_verdicts(&summary, |suite| plan.ran_whole(&summary, suite));
     if updated != history {
         updated.write(&state_dir).context("cannot save the results of this run")?;

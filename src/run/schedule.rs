@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
-use std::{io, mem, thread};
+use std::{io, iter, panic, thread};
 
 use tintype::internal::store::Store;
 use tintype_suite::runner::budget::Slots;
@@ -39,33 +39,30 @@ pub fn run_all<'a>(mut tasks: Vec<Task<'a>>, history: &History) -> Vec<(&'a str,
     tasks.sort_by(|a, b| {
         seconds_of(b).unwrap_or(f64::MAX).total_cmp(&seconds_of(a).unwrap_or(f64::MAX))
     });
-    let mut seconds_left: f64 = tasks.iter().filter_map(seconds_of).sum();
-    let costs = Mutex::new(Vec::new());
+    let Some(run) = tasks.first().map(|task| task.job.run) else { return Vec::new() };
+    let queue = Mutex::new((tasks.iter(), tasks.iter().filter_map(seconds_of).sum::<f64>()));
+    // The queue stays locked during the wait, so that suites start in its order.
+    let next = || {
+        let (waiting, seconds_left) = &mut *lock(&queue);
+        let task = waiting.next()?;
+        let slots = task.wait_for_slots(seconds_of(task), *seconds_left);
+        *seconds_left -= seconds_of(task).unwrap_or(0.0);
+        let is_starting = !run.report.refuses_to_start();
+        run.budget.set_queued(if is_starting { waiting.len() } else { 0 });
+        is_starting.then_some((task, slots))
+    };
+    // A thread goes from one suite to the next itself: handing over to another costs a tenth of a small suite.
+    let lane = || {
+        Vec::from_iter(iter::from_fn(next).filter_map(|(task, slots)| task.run_and_report(slots)))
+    };
     thread::scope(|scope| {
-        for task in &tasks {
-            let slots = task.wait_for_slots(seconds_of(task), seconds_left);
-            seconds_left -= seconds_of(task).unwrap_or(0.0);
-            if task.job.run.report.refuses_to_start() {
-                break;
-            }
-            let costs = &costs;
-            scope.spawn(move || {
-                let (started, held) = (Instant::now(), slots.count());
-                let mut result = task.run(slots).unwrap_or_else(|error| {
-                    let cause =
-                        if interrupt::is_requested() { Cause::Interrupted } else { Cause::Crash };
-                    SuiteResult::failed(&task.job.suite.id, cause, error.to_string())
-                });
-                result.duration = started.elapsed();
-                if task.job.takes_every_case() {
-                    lock(costs)
-                        .push((&*task.job.suite.id, result.duration.as_secs_f64() * held as f64));
-                }
-                task.job.run.report.suite(result);
-            });
-        }
-    });
-    mem::take(&mut lock(&costs))
+        let lanes =
+            Vec::from_iter((0..run.budget.total().min(tasks.len())).map(|_| scope.spawn(lane)));
+        lanes
+            .into_iter()
+            .flat_map(|lane| lane.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
+            .collect()
+    })
 }
 
 impl<'a> Task<'a> {
@@ -94,6 +91,18 @@ impl<'a> Task<'a> {
             Way::Harness(launcher) => harness::list(job, launcher)?,
             Way::Foreign(_) | Way::Command(..) => None,
         })
+    }
+
+    /// Returns its id and its seconds of work, if it ran whole.
+    fn run_and_report(&self, slots: Slots<'_>) -> Option<(&'a str, f64)> {
+        let (id, started, held) = (&self.job.suite.id, Instant::now(), slots.count());
+        let result = self.run(slots).unwrap_or_else(|error| {
+            let cause = if interrupt::is_requested() { Cause::Interrupted } else { Cause::Crash };
+            SuiteResult::failed(id, cause, error.to_string())
+        });
+        let duration = started.elapsed();
+        self.job.run.report.suite(SuiteResult { duration, ..result });
+        self.job.takes_every_case().then_some((id, duration.as_secs_f64() * held as f64))
     }
 
     fn run(&self, slots: Slots<'_>) -> io::Result<SuiteResult> {

@@ -139,3 +139,13 @@ fn the_folder_leaves_no_trace_when_it_wraps_or_only_its_name_is_shown() {
     project.run("tintype test").exits(0);
     assert!(project.read("in/x.snap").contains(" [DIR]/x\n[DIR_NAME]\n"));
 }
+
+#[test]
+fn the_first_output_of_a_case_that_has_passed_silently_is_not_new() {
+    let project = shell_cases("was_quiet", "<TITLE>\nquiet\n<ARGS>\n-c\nprintf \"$NOISE\"");
+    project.run("tintype test").exits(0);
+    project
+        .run_with(&[("NOISE", "warning")], "tintype test --approve-new")
+        .exits(1)
+        .omits("Approved");
+}

@@ -25,7 +25,7 @@ pub fn report(context: &Context, finding: Finding) {
         return;
     }
     match finding {
-        Finding::Satisfied { .. } => {}
+        Finding::Satisfied { .. } | Finding::Silent { .. } => {}
         Finding::Used { .. } if Run::current().is_none() => {}
         // Left unlogged, a live snapshot would look unreferenced.
         Finding::Used { id } => {

@@ -53,6 +53,9 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
     }));
     let store = harness::store(context);
     if settled.iter().all(|(is_match, _)| *is_match) {
+        if stored.outputs().next().is_none() {
+            harness::report(context, Finding::Silent { id: id.clone() });
+        }
         let withdrawn = if loaded.had_candidates {
             store.withdraw_case(&loaded.id, stored.title())
         } else {

@@ -16,6 +16,8 @@ pub struct Budget {
 struct State {
     free: usize,
     waiting: usize,
+    /// Suites that have not asked for their slots yet.
+    queued: usize,
 }
 
 /// The right to run some cases at once, given back on drop.
@@ -29,7 +31,7 @@ impl Budget {
     pub fn new(total: usize) -> Budget {
         Budget {
             total,
-            state: Mutex::new(State { free: total, waiting: 0 }),
+            state: Mutex::new(State { free: total, waiting: 0, queued: 0 }),
             released: Condvar::new(),
         }
     }
@@ -70,14 +72,19 @@ impl Budget {
         Slots { budget: self, count }
     }
 
+    pub fn set_queued(&self, suites: usize) {
+        lock(&self.state).queued = suites;
+    }
+
     pub fn is_contended(&self) -> bool {
-        lock(&self.state).waiting > 0
+        let state = lock(&self.state);
+        state.waiting + state.queued > 0
     }
 
     /// Suites that have not started come first: a second worker for a running suite costs a process.
     fn take_spare(&self) -> Option<Slots<'_>> {
         let mut state = lock(&self.state);
-        (state.free > 0 && state.waiting == 0).then(|| {
+        (state.free > 0 && state.waiting + state.queued == 0).then(|| {
             state.free -= 1;
             Slots { budget: self, count: 1 }
         })

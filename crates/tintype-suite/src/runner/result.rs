@@ -74,9 +74,17 @@ pub struct CaseResult {
     pub mismatches: Vec<Mismatch>,
     /// The ids of the snapshots that it asserted on.
     pub used: Vec<String>,
-    /// The places of the literals that it matched.
-    pub satisfied: Vec<String>,
+    pub matches: Matches,
     has_assertion_error: bool,
+}
+
+/// What passed in a way that later approval must know of.
+#[derive(Clone, Debug, Default)]
+pub struct Matches {
+    /// The places of `expect!` literals.
+    pub literals: Vec<String>,
+    /// The ids of cases that have no output section.
+    pub silent_cases: Vec<String>,
 }
 
 impl CaseResult {
@@ -91,7 +99,7 @@ impl CaseResult {
             messages,
             mismatches,
             used,
-            satisfied: Vec::new(),
+            matches: Matches::default(),
             has_assertion_error: false,
         }
     }
@@ -109,7 +117,8 @@ impl CaseResult {
     pub fn add(&mut self, finding: Finding) {
         match finding {
             Finding::Used { id } => self.used.push(id),
-            Finding::Satisfied { place } => self.satisfied.push(place),
+            Finding::Satisfied { place } => self.matches.literals.push(place),
+            Finding::Silent { id } => self.matches.silent_cases.push(id),
             Finding::Mismatch(mismatch) => {
                 if !self.status.is_failure() {
                     self.status = Status::Failed(Cause::Snapshot);

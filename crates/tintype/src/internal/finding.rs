@@ -11,6 +11,8 @@ pub enum Finding {
     Used { id: String },
     /// The `expect!` at this place matched, so it must not be rewritten for another case.
     Satisfied { place: String },
+    /// This case of a case file passed with no output section, and so looks like one that has never run.
+    Silent { id: String },
     /// A candidate was written.
     Mismatch(Mismatch),
     /// The assertion failed and left nothing to review.
@@ -59,6 +61,7 @@ impl Finding {
     pub fn encode(&self, subject: &str) -> String {
         match self {
             Finding::Used { id } => fields::join(&[subject, "used", id]),
+            Finding::Silent { id } => fields::join(&[subject, "silent", id]),
             Finding::Satisfied { place } => fields::join(&[subject, "satisfied", place]),
             Finding::Mismatch(Mismatch { id, location, is_first, pending, description }) => {
                 let kind = if *is_first { "missing" } else { "differs" };
@@ -94,6 +97,7 @@ impl Finding {
                     description: own(description),
                 })
             }
+            ("silent", [id]) => Finding::Silent { id: own(id) },
             ("satisfied", [place]) => Finding::Satisfied { place: own(place) },
             ("error", [location, message]) => {
                 Finding::Error { location: own(location), message: own(message) }

@@ -26,7 +26,7 @@ use style::Style;
 pub use summary::{Closing, Summary};
 use tintype::internal::text;
 
-use super::result::{CaseResult, Cause, Status, SuiteResult};
+use super::result::{CaseResult, Cause, Matches, Status, SuiteResult};
 use super::{interrupt, lock, policy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,7 +91,7 @@ struct State {
     summary: Summary,
     /// From a snapshot's id to the suite and case that used it.
     owners: HashMap<String, (Arc<str>, String)>,
-    satisfied: Vec<String>,
+    matches: Matches,
     failing_suites: HashSet<String>,
     /// Verdicts that an approval may yet change.
     held: Option<Vec<Held>>,
@@ -127,7 +127,7 @@ impl Report {
             progress: Progress::new(options.shows_progress),
             summary: Summary { seed: options.seed, ..Summary::default() },
             owners: HashMap::new(),
-            satisfied: Vec::new(),
+            matches: Matches::default(),
             failing_suites: HashSet::new(),
             held: None,
             error: None,
@@ -157,7 +157,8 @@ impl Report {
     pub fn cases(&self, suite: &Arc<str>, cases: impl IntoIterator<Item = CaseResult>) {
         let mut state = lock(&self.state);
         for mut case in cases {
-            state.satisfied.append(&mut case.satisfied);
+            state.matches.literals.append(&mut case.matches.literals);
+            state.matches.silent_cases.append(&mut case.matches.silent_cases);
             for id in mem::take(&mut case.used) {
                 state.claim(id, suite, &mut case);
             }
@@ -242,9 +243,8 @@ impl Report {
         ids.filter(|id| !state.summary.contested.contains(id)).collect()
     }
 
-    /// The places of the literals that some case has matched.
-    pub fn take_satisfied(&self) -> HashSet<String> {
-        lock(&self.state).satisfied.drain(..).collect()
+    pub fn take_matches(&self) -> Matches {
+        mem::take(&mut lock(&self.state).matches)
     }
 
     /// Ends the run. `close` sees the totals, and adds what only the caller knows.
