@@ -149,3 +149,17 @@ fn the_first_output_of_a_case_that_has_passed_silently_is_not_new() {
         .exits(1)
         .omits("Approved");
 }
+
+#[test]
+fn each_case_starts_in_an_empty_folder_and_none_is_left() {
+    let cases = ["touch left", "ls -A", "sleep 600 >/dev/null 2>&1 &", "ls -A"].iter().enumerate();
+    let project = shell_cases(
+        "fresh_folders",
+        &String::from_iter(
+            cases.map(|(index, script)| format!("<TITLE>\n{index}\n<ARGS>\n-c\n{script}\n")),
+        ),
+    );
+    let temporary = Project::bare();
+    project.run_with(&[("TMPDIR", temporary.root.to_str().unwrap())], "tintype test -j1").exits(0);
+    assert_eq!(std::fs::read_dir(&temporary.root).unwrap().count(), 0);
+}

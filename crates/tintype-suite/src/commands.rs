@@ -1,14 +1,15 @@
 //! The ready schema for testing a command-line program.
 
-use std::io::{self, Write};
+use std::cell::Cell;
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fs, thread};
 
 use tintype::internal::harness;
 
-use crate::runner::args::random_seed;
-use crate::runner::process::leave_terminal;
+use crate::runner::process::{has_children, leave_terminal};
+use crate::temporary::TemporaryDir;
 use crate::{Action, Case, Input, Output, Schema, Step, Suite};
 
 const DIR: &str = "[DIR]";
@@ -37,7 +38,16 @@ impl<'a> Suite<'a> {
     /// ```
     pub fn commands(self, folder: impl Into<PathBuf>, program: impl AsRef<Path>) -> Suite<'a> {
         let program = located(program.as_ref(), harness::package_dir(&self.context));
-        self.add_cases(folder.into(), schema(), Box::new(move |case| Ok(run_case(case, &program)?)))
+        let last_dir = Cell::new(None);
+        let body = move |case: &Case<'_>| {
+            let dir = TemporaryDir::after(last_dir.take())
+                .map_err(|error| format!("cannot create a temporary folder: {error}"))?;
+            let ran = run_case(&Session::new(case, &program, &dir.path));
+            // A worker whose case has left a child running is killed, and would leave the folder behind.
+            last_dir.set((!has_children()).then_some(dir));
+            Ok(ran?)
+        };
+        self.add_cases(folder.into(), schema(), Box::new(body))
     }
 }
 
@@ -73,9 +83,8 @@ fn schema() -> Schema {
         .output("EXIT", Output::Integer)
 }
 
-fn run_case(case: &Case<'_>, program: &Path) -> Result<(), String> {
-    let session = Session::start(case, program)
-        .map_err(|error| format!("cannot create a temporary folder: {error}"))?;
+fn run_case(session: &Session<'_>) -> Result<(), String> {
+    let case = session.case;
     let steps = |name: &'static str| case.steps().filter(move |step| step.name() == name);
     if steps("RUN").next().is_some() {
         if let Some(name) = ["ARGS", "KEYS"].into_iter().find(|name| case.has(name)) {
@@ -89,31 +98,24 @@ fn run_case(case: &Case<'_>, program: &Path) -> Result<(), String> {
     steps("SHOW").try_for_each(|step| session.take(step))
 }
 
-/// One case in its folder, which goes when this does.
+/// One case in its folder.
 struct Session<'a> {
     case: &'a Case<'a>,
     program: &'a Path,
-    dir: PathBuf,
+    dir: &'a Path,
     scrubber: tintype::Context,
 }
 
 type Set<'a> = dyn Fn(&str, &[u8]) + 'a;
 
 impl<'a> Session<'a> {
-    fn start(case: &'a Case<'a>, program: &'a Path) -> io::Result<Session<'a>> {
-        // Always as long, so that lines wrap and columns align the same in every run.
-        let dir = std::path::absolute(env::temp_dir())?.join(format!(
-            "tintype-{:08x}{:08x}",
-            random_seed(),
-            random_seed()
-        ));
-        fs::create_dir(&dir)?;
-        Ok(Session {
-            scrubber: harness::plain(case.context()).scrub_path(&dir, DIR),
+    fn new(case: &'a Case<'a>, program: &'a Path, dir: &'a Path) -> Session<'a> {
+        Session {
+            scrubber: harness::plain(case.context()).scrub_path(dir, DIR),
             case,
             program,
             dir,
-        })
+        }
     }
 
     /// The folder's name differs in every run, so it goes even where it is not part of the whole path.
@@ -161,7 +163,7 @@ impl<'a> Session<'a> {
     fn command(&self, args: &[String]) -> Result<Command, String> {
         let expanded = |text: &str| text.replace(DIR, &self.dir.to_string_lossy());
         let mut command = Command::new(self.program);
-        command.args(args.iter().map(|arg| expanded(arg))).current_dir(&self.dir);
+        command.args(args.iter().map(|arg| expanded(arg))).current_dir(self.dir);
         for item in self.case.list("ENV") {
             let (key, value) = item
                 .split_once('=')
@@ -210,12 +212,6 @@ impl<'a> Session<'a> {
     #[cfg(not(feature = "terminal"))]
     fn interact(&self, _set: &Set<'_>) -> Result<(), String> {
         Err("`KEYS` needs the feature `terminal` of tintype-suite".to_owned())
-    }
-}
-
-impl Drop for Session<'_> {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.dir);
     }
 }
 

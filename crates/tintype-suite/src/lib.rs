@@ -33,6 +33,7 @@ mod property;
 #[doc(hidden)]
 pub mod runner;
 mod suite;
+mod temporary;
 #[cfg(feature = "terminal")]
 mod terminal;
 mod tree;
