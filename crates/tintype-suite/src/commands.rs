@@ -63,22 +63,21 @@ fn located(program: &Path, package_dir: &Path) -> PathBuf {
 }
 
 fn schema() -> Schema {
-    let streams = [("STDOUT", Output::Text), ("STDERR", Output::Text)];
-    let run =
-        streams.iter().fold(Action::new("RUN").body(Input::QuotedList), |run, (name, kind)| {
-            run.output(name, *kind)
-        });
-    let schema = Schema::new()
+    let run = Action::new("RUN")
+        .body(Input::QuotedList)
+        .output("STDOUT", Output::Text)
+        .output("STDERR", Output::Text)
+        .output("EXIT", Output::Integer);
+    Schema::new()
         .input("ARGS", Input::QuotedList)
         .input("STDIN", Input::Text)
         .input("ENV", Input::List)
         .input("KEYS", Input::List)
         .action(Action::new("FILE").args(1).body(Input::Text))
-        .action(run.output("EXIT", Output::Integer))
-        .action(Action::new("SHOW").args(1).output("CONTENTS", Output::Text));
-    streams
-        .iter()
-        .fold(schema, |schema, (name, kind)| schema.output(name, *kind))
+        .action(run)
+        .action(Action::new("SHOW").args(1).output("CONTENTS", Output::Text))
+        .output("STDOUT", Output::Text)
+        .output("STDERR", Output::Text)
         .output("FRAMES", Output::Text)
         .output("EXIT", Output::Integer)
 }

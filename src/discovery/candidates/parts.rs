@@ -123,9 +123,7 @@ impl Parts {
                 Ok(Fit::Applies) if proposal.is_first() => Status::New,
                 Ok(Fit::Applies) => Status::Changed,
                 Ok(Fit::IsApplied) => Status::Identical,
-                Ok(Fit::CaseChanged | Fit::CaseGone) => {
-                    Status::Stale("its case changed after the run".to_owned())
-                }
+                Ok(Fit::CaseChanged) => Status::Stale("its case changed after the run".to_owned()),
                 Err(reason) => Status::Stale(reason.clone()),
             };
             let (place, [old, new]) = (

@@ -28,7 +28,7 @@ pub fn step<'a>(
             let draft = draft
                 .as_mut()
                 .map_err(|error| format!("stale: its file cannot be read now ({error})"))?;
-            if let Fit::CaseChanged | Fit::CaseGone = draft.apply(proposal) {
+            if draft.apply(proposal) == Fit::CaseChanged {
                 skipped.push(Err(candidate.skipped("stale: its case changed after it was shown")));
                 continue;
             }

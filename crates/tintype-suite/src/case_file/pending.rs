@@ -29,8 +29,8 @@ pub struct Proposal {
 pub enum Fit {
     Applies,
     IsApplied,
+    /// Edited, renamed or deleted.
     CaseChanged,
-    CaseGone,
 }
 
 impl Proposal {
@@ -78,10 +78,9 @@ impl Draft {
 
     pub fn fit(&self, proposal: &Proposal) -> Fit {
         match self.position(proposal).map(|index| &self.file.cases[index]) {
-            None => Fit::CaseGone,
             Some(case) if *case == proposal.old => Fit::Applies,
             Some(case) if *case == proposal.new => Fit::IsApplied,
-            Some(_) => Fit::CaseChanged,
+            _ => Fit::CaseChanged,
         }
     }
 
@@ -98,6 +97,11 @@ impl Draft {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         self.file.to_string().into_bytes()
+    }
+
+    fn into_view<'a>(mut self, proposals: impl Iterator<Item = &'a Proposal>) -> Option<Vec<u8>> {
+        let applied = proposals.filter(|proposal| self.apply(proposal) == Fit::Applies).count();
+        (applied > 0).then(|| self.to_bytes())
     }
 }
 
@@ -116,9 +120,7 @@ pub fn view<'a>(
     proposals: impl IntoIterator<Item = &'a Proposal>,
 ) -> Option<Vec<u8>> {
     let mut proposals = proposals.into_iter().peekable();
-    let mut draft = Draft::parse(bytes, proposals.peek()?).ok()?;
-    let applied = proposals.filter(|proposal| draft.apply(proposal) == Fit::Applies).count();
-    (applied > 0).then(|| draft.to_bytes())
+    Draft::parse(bytes, proposals.peek()?).ok()?.into_view(proposals)
 }
 
 /// Brings the views of the files that a run has used up to date. This waits for its end, because a view for
@@ -136,14 +138,15 @@ pub fn refresh_views(store: &Store, summary: &Summary) -> io::Result<()> {
         lock.lock()?;
         let (bytes, proposals) =
             (store::read(&store.approved_path(file))?.unwrap_or_default(), proposals(store, file)?);
+        let draft = proposals.first().and_then(|(_, first)| Draft::parse(&bytes, first).ok());
         // No run will ever withdraw the candidate of a case that has been renamed.
-        if let Some(Ok(draft)) = proposals.first().map(|(_, first)| Draft::parse(&bytes, first)) {
+        if let Some(draft) = &draft {
             proposals
                 .iter()
                 .filter(|(_, it)| draft.position(it).is_none())
                 .try_for_each(|(path, _)| store::remove(path))?;
         }
-        match view(&bytes, proposals.iter().map(|(_, proposal)| proposal)) {
+        match draft.and_then(|draft| draft.into_view(proposals.iter().map(|(_, it)| it))) {
             Some(view) => store::replace(&store.candidate_path(file), &view, None)?,
             None => {
                 store::remove(&store.candidate_path(file))?;

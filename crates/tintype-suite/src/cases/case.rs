@@ -113,19 +113,16 @@ impl<'a> Case<'a> {
             name,
             if step.is_some() { "an output of this step" } else { "an output of the case" },
         );
-        let value = match (
-            form,
-            str::from_utf8(bytes)
-                .ok()
-                .filter(|_| form == Form::Integer)
-                .and_then(|text| text.parse().ok()),
-        ) {
-            (_, Some(number)) => Value::Integer(number),
-            (Form::Integer, None) => panic!(
-                "`{name}` is declared as an integer, and was set to `{}`",
-                bytes.escape_ascii()
-            ),
-            _ => Value::Text(harness::cleaned(&self.context, bytes)),
+        let value = if form == Form::Integer {
+            let Some(number) = str::from_utf8(bytes).ok().and_then(|text| text.parse().ok()) else {
+                panic!(
+                    "`{name}` is declared as an integer, and was set to `{}`",
+                    bytes.escape_ascii()
+                )
+            };
+            Value::Integer(number)
+        } else {
+            Value::Text(harness::cleaned(&self.context, bytes))
         };
         let is_in_slot = |section: &Section| section.step == step && section.name == name;
         assert!(
