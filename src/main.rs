@@ -13,14 +13,12 @@ mod tty;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    if run::toolchain::answer_probe() {
-        return ExitCode::SUCCESS;
+    if let Some(exit) = run::cargo::stand_in::answer() {
+        return exit;
     }
     commands::completions::answer_shell();
-    let cli = commands::Cli::parse();
+    let cli = commands::Cli::from_env();
     let console = cli.console();
     cli.dispatch(console).unwrap_or_else(|error| problem::report(&error, console)).into()
 }

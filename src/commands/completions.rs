@@ -14,8 +14,9 @@ use tintype_suite::runner::exit::Exit;
 
 use super::{App, Cli};
 use crate::discovery::candidates::Inventory;
+use crate::discovery::cargo::Cargo;
 use crate::discovery::packages::Metadata;
-use crate::discovery::suites::Scope;
+use crate::discovery::scope::Scope;
 use crate::discovery::workspace::Workspace;
 
 /// A script sets this when it calls back for completions.
@@ -77,7 +78,9 @@ pub fn answer_shell() {
 
 fn selectors() -> Result<Vec<String>> {
     let workspace = Workspace::of_cargo(None, None)?;
-    let suites = Scope::default().select(&Metadata::read(None)?, &workspace.settings)?.selected;
+    let suites = Scope::whole_workspace()
+        .select(&Metadata::read(&Cargo::default())?, &workspace.settings)?
+        .selected;
     let packages = suites.chunk_by(|a, b| a.package == b.package);
     Ok(packages
         .flat_map(|suites| {

@@ -1,16 +1,20 @@
 //! `tintype init`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use tintype::internal::store::Store;
 use tintype_suite::runner::exit::Exit;
 
 use super::App;
+use crate::discovery::candidates::Inventory;
 use crate::discovery::packages::Metadata;
+use crate::discovery::scope::Scope;
 use crate::discovery::settings::{self, CONVENTION, Settings};
-use crate::discovery::suites::Scope;
+use crate::discovery::walk;
 use crate::discovery::workspace::Workspace;
 
 /// Set a workspace up: .gitignore, .gitattributes and a short tintype.toml
@@ -19,7 +23,9 @@ use crate::discovery::workspace::Workspace;
 #[derive(clap::Args)]
 pub struct Args {}
 
-const IGNORED: [&str; 4] = ["*.expected.new", "*.expected.new.*", "*.snap.new", "*.pending-snap"];
+/// A snapshot may have any path, so its candidate is any name with `.new` added.
+const IGNORED: [&str; 5] =
+    ["*.new", "*.expected.new.*", "*.snap.new.*", "*.pending-snap", ".tintype-*.tmp"];
 /// Otherwise git converts line endings on Windows, and snapshots compare byte for byte.
 const ATTRIBUTES: [&str; 2] = ["*.expected -text", "*.expected.* -text"];
 
@@ -28,27 +34,50 @@ pub fn run(app: &App, _args: Args) -> Result<Exit> {
     let mut report = String::new();
     let path = workspace.root().join(settings::FILE_NAME);
     if !path.exists() {
-        let text = first_settings(&workspace)?;
+        let text = first_settings(app, &workspace)?;
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
         report += &format!("Wrote {}.\n", settings::FILE_NAME);
     }
-    for (name, lines) in [(".gitignore", &IGNORED[..]), (".gitattributes", &ATTRIBUTES[..])] {
+    let exceptions = own_new_files(&workspace)?;
+    let ignored = Vec::from_iter(IGNORED.into_iter().chain(exceptions.iter().map(String::as_str)));
+    for (name, lines) in [(".gitignore", &ignored[..]), (".gitattributes", &ATTRIBUTES[..])] {
         let path = workspace.root().join(name);
         if add_lines(&path, lines).with_context(|| format!("cannot update {}", path.display()))? {
             report += &format!("Added Tintype's lines to {name}.\n");
         }
     }
-    app.console.print(if report.is_empty() { "Already set up.\n" } else { &report })?;
+    app.console.conclude(if report.is_empty() { "Already set up.\n" } else { &report })?;
     Ok(Exit::Done)
 }
 
+/// The lines that keep git from ignoring the project's own files whose names end in `.new`.
+fn own_new_files(workspace: &Workspace) -> Result<Vec<String>> {
+    let inventory = Inventory::search(&Store::new(workspace.root().to_owned(), None))?
+        .ids()
+        .map(|id| format!("{id}.new"))
+        .collect::<HashSet<_>>();
+    let is_own = |name: &str| {
+        name.ends_with(".new") && !name.ends_with(".expected.new") && !name.ends_with(".snap.new")
+    };
+    let mut paths = walk::files(workspace.root(), &is_own).files;
+    paths.retain(|path| !inventory.contains(path) && !path.contains(char::is_control));
+    paths.sort();
+    let escaped = |path: &String| {
+        ['\\', '*', '?', '[']
+            .iter()
+            .fold(path.clone(), |path, it| path.replace(*it, &format!("\\{it}")))
+    };
+    Ok(paths.iter().map(|path| format!("!/{}", escaped(path))).collect())
+}
+
 /// Settings under which `tintype test` runs every test that `cargo test` does.
-fn first_settings(workspace: &Workspace) -> Result<String> {
+fn first_settings(app: &App, workspace: &Workspace) -> Result<String> {
     let mut targets = CONVENTION.to_vec();
     if workspace.root().join(crate::discovery::manifest::FILE_NAME).is_file() {
-        let (metadata, defaults) = (Metadata::read(None)?, Settings::default());
-        let everything =
-            Scope { all_targets: true, ..Scope::default() }.select(&metadata, &defaults)?.selected;
+        let (metadata, defaults) = (Metadata::read(&app.cargo)?, Settings::default());
+        let everything = Scope { all_targets: true, ..Scope::whole_workspace() }
+            .select(&metadata, &defaults)?
+            .selected;
         let others: Vec<&str> = everything
             .iter()
             .filter(|suite| !suite.is_configured(&defaults))

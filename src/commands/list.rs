@@ -6,7 +6,7 @@ use tintype::internal::text::{count, one_line};
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::report::push_json_line;
 
-use super::selection::{CargoArgs, SuiteSelection};
+use super::selection::{CargoArgs, SuiteSelection, TargetArgs};
 use super::{App, ListFormat};
 use crate::discovery::packages::Metadata;
 use crate::discovery::suites::{Source, Suite};
@@ -25,22 +25,19 @@ pub struct Args {
     #[arg(long, default_value = "pretty")]
     format: ListFormat,
     #[command(flatten)]
+    targets: TargetArgs,
+
+    #[command(flatten)]
     cargo: CargoArgs,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let (scope, cargo) = args.selection.resolve(args.cargo);
-    let workspace = app.cargo_workspace(cargo.manifest_path.as_deref())?;
+    let request = args.selection.into_request(app, args.targets, args.cargo);
+    let workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref())?;
     if args.cases {
-        return list_cases(
-            app,
-            &workspace,
-            &Request::new(scope, cargo, app.invocation.clone()),
-            args.format,
-        );
+        return list_cases(app, &workspace, &request, args.format);
     }
-    let suites =
-        scope.select(&Metadata::read(cargo.manifest_path.as_deref())?, &workspace.settings)?;
+    let suites = request.scope.select(&Metadata::read(&request.cargo)?, &workspace.settings)?;
     let mut text = String::new();
     for suite in &suites.selected {
         match args.format {
@@ -88,7 +85,7 @@ fn list_cases(
 
 fn describe(suite: &Suite, workspace: &Workspace) -> serde_json::Value {
     let target = match &suite.source {
-        Source::Target(_, target) | Source::Doctests(target) => Some(target),
+        Source::Target(_, target) | Source::Doctests(_, target) => Some(target),
         Source::Command(_) => None,
     };
     json!({

@@ -17,14 +17,15 @@ use tintype::internal::text::shell_word;
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::interrupt;
 
+use crate::discovery::cargo::Cargo;
 use crate::discovery::workspace::Workspace;
-use crate::tty::Console;
+use crate::tty::{self, Console};
 
 /// Run a Cargo workspace's test suites, and review the snapshots they change
 #[derive(Parser)]
 #[command(name = "tintype", bin_name = "tintype", version, max_term_width = 100)]
 #[command(
-    after_long_help = "Exit codes: 0 done; 1 tests failed, or a candidate could not be applied; 2 bad usage or settings, an I/O \
+    after_long_help = "`tintype +TOOLCHAIN ...` uses that toolchain of rustup's, as `cargo +TOOLCHAIN` does.\n\nExit codes: 0 done; 1 tests failed, or a candidate could not be applied; 2 bad usage or settings, an I/O \
     error, or a refusal; 3 the build failed; 4 nothing matched; 5 the workspace is locked; 130 interrupted."
 )]
 pub struct Cli {
@@ -32,6 +33,9 @@ pub struct Cli {
     command: Command,
     #[command(flatten)]
     globals: Globals,
+
+    #[arg(skip)]
+    toolchain: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -69,11 +73,23 @@ enum Command {
 struct App {
     console: Console,
     pending_dir: Option<PathBuf>,
+    cargo: Cargo,
     /// `tintype` with the flags that a suggested command must repeat.
     invocation: String,
 }
 
 impl Cli {
+    /// Exits with a message if the arguments are wrong.
+    pub fn from_env() -> Cli {
+        let mut args = Vec::from_iter(env::args_os());
+        // Before the subcommand, as for Cargo, or right after it.
+        let toolchain = (1..args.len().min(3))
+            .find_map(|at| Some((at, args[at].to_str()?.strip_prefix('+')?.to_owned())));
+        let toolchain =
+            toolchain.filter(|(at, _)| *at == 1 || args[1] == "test" || args[1] == "list");
+        toolchain.iter().for_each(|(at, _)| drop(args.remove(*at)));
+        Cli { toolchain: toolchain.map(|(_, name)| name), ..Cli::parse_from(args) }
+    }
     pub fn console(&self) -> Console {
         let color = (self.globals.color != ColorChoice::Auto)
             .then_some(self.globals.color == ColorChoice::Always);
@@ -87,21 +103,30 @@ impl Cli {
             env::set_current_dir(dir).with_context(|| format!("cannot enter {}", dir.display()))?;
         }
         let mut invocation = "tintype".to_owned();
+        invocation.extend(
+            self.toolchain.iter().map(|name| format!(" {}", shell_word(&format!("+{name}")))),
+        );
         for (flag, dir) in [("-C", &directory), ("--pending-dir", &pending_dir)] {
             invocation.extend(
                 dir.iter().map(|dir| format!(" {flag} {}", shell_word(&dir.to_string_lossy()))),
             );
         }
-        let app = App { console, pending_dir, invocation };
+        let cargo = Cargo { toolchain: self.toolchain, ..Cargo::default() };
+        let app = App { console, pending_dir, cargo, invocation };
         match self.command {
             Command::Test(args) => test::run(&app, *args),
-            Command::List(args) => list::run(&app, *args),
+            Command::List(args) => only_printing(list::run(&app, *args)),
             Command::Snapshots(args) => snapshots::run(&app, args),
             Command::Init(args) => init::run(&app, args),
             Command::New(args) => new::run(&app, args),
-            Command::Completions(args) => completions::run(&app, args),
+            Command::Completions(args) => only_printing(completions::run(&app, args)),
         }
     }
+}
+
+/// For a command that only prints. Its reader may stop early, as `head` does, and nothing has gone wrong.
+fn only_printing(outcome: Result<Exit>) -> Result<Exit> {
+    outcome.or_else(|error| if tty::is_closed_pipe(&error) { Ok(Exit::Done) } else { Err(error) })
 }
 
 impl App {

@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let (workspace, metadata) = (app.cargo_workspace(None)?, Metadata::read(None)?);
+    let (workspace, metadata) = (app.cargo_workspace(None)?, Metadata::read(&app.cargo)?);
     let SuiteName { package, name } = &args.suite;
     let Some(owner) = metadata.packages.iter().find(|it| it.name == *package) else {
         let hint = nearest::hint(package, metadata.packages.iter().map(|it| it.name.as_str()));

@@ -9,14 +9,14 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap_complete::ArgValueCompleter;
-use tintype_suite::runner::args::{Action, SuiteArgs};
+use tintype_suite::runner::args::{self, Action, SuiteArgs};
 use tintype_suite::runner::exit::Exit;
+use tintype_suite::runner::interrupt;
 use tintype_suite::runner::policy::{self, Policy};
 use tintype_suite::runner::report::Format;
-use tintype_suite::runner::result::{Cause, Status};
 use tintype_suite::runner::selection::Partition;
 
-use super::selection::{CargoArgs, SuiteSelection};
+use super::selection::{CargoArgs, SuiteSelection, TargetArgs};
 use super::{App, completions};
 use crate::discovery::candidates::Inventory;
 use crate::discovery::query::Query;
@@ -24,8 +24,9 @@ use crate::discovery::workspace::Workspace;
 use crate::problem::{self, Problem};
 use crate::review::automatic::Approval;
 use crate::review::{self, session};
+use crate::run::confirm::Confirmation;
 use crate::run::lock::IfLocked;
-use crate::run::request::{Request, Unreferenced};
+use crate::run::request::{IfUnreferenced, RawArgs, Request};
 use crate::run::watch::Watcher;
 use crate::run::{self, Finished};
 
@@ -58,6 +59,14 @@ pub struct Args {
     /// Start no case after the first failure
     #[arg(long)]
     fail_fast: bool,
+    /// The default; accepted as Cargo accepts it
+    #[arg(long, hide = true, overrides_with = "fail_fast")]
+    no_fail_fast: bool,
+
+    /// Build the suites, and run nothing
+    #[arg(long, conflicts_with = "watch")]
+    no_run: bool,
+
     /// Give each case a new process
     #[arg(long)]
     isolate: bool,
@@ -76,9 +85,12 @@ pub struct Args {
     #[command(flatten)]
     snapshots: SnapshotArgs,
     #[command(flatten)]
+    targets: TargetArgs,
+
+    #[command(flatten)]
     cargo: CargoArgs,
     /// For the suites: --pattern, --format, --shuffle, --seed, --concurrency, --reformat, and libtest's filters,
-    /// --exact, --skip, --ignored, --include-ignored and --nocapture
+    /// --exact, --skip, --ignored, --include-ignored and --nocapture. Other harnesses get them as under Cargo.
     #[arg(last = true, value_name = "SUITE-ARGS", help_heading = "Arguments")]
     suite_args: Vec<OsString>,
 }
@@ -99,18 +111,18 @@ struct SnapshotArgs {
     #[arg(long)]
     approve_new: bool,
     /// Approve all of this run's candidates
-    #[arg(long)]
+    #[arg(long, visible_alias = "accept")]
     approve_all: bool,
     /// Approve even though the variable CI is set
     #[arg(long)]
     on_ci: bool,
     /// What to do about snapshots that no case owns
     #[arg(long, value_name = "ACTION", default_value = "warn")]
-    unreferenced: IfUnreferenced,
+    unreferenced: UnreferencedAction,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum IfUnreferenced {
+enum UnreferencedAction {
     /// Do not look for them
     Ignore,
     /// List them
@@ -121,38 +133,45 @@ enum IfUnreferenced {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (reviews, is_allowed_on_ci) = (args.snapshots.review, args.snapshots.on_ci);
-    let watches = args.watch;
+    let (watches, only_builds) = (args.watch, args.no_run);
     let mut request = args.into_request(app)?;
-    if reviews || request.approval.is_some() {
-        review::check_may_approve(is_allowed_on_ci)?;
-    }
     if reviews && !matches!(request.format(), Format::Pretty | Format::Minimal) {
         bail!(
             Problem::refusal("`--review` would mix its prompts into the report")
                 .hint("use `--junit FILE`, or review afterwards")
         );
     }
-    let mut workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref())?;
+    let open = |request: &Request| {
+        let workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref());
+        workspace.inspect_err(|error| run::report_abort(request, error, app.console))
+    };
+    if reviews || request.approval.is_some() {
+        let allowed = review::check_may_approve(is_allowed_on_ci).map_err(Into::into);
+        allowed.inspect_err(|error| run::report_abort(&request, error, app.console))?;
+    }
+    let mut workspace = open(&request)?;
+    if only_builds {
+        return run::build(&workspace, &request, app.console).map(|()| Exit::Done);
+    }
     if !watches {
         return Ok(run_once(app, &workspace, &request, reviews)?.exit);
     }
+
     let mut watcher = Watcher::start(&workspace, &request)?;
     loop {
         let finished = run_once(app, &workspace, &request, reviews);
         match finished
             .as_ref()
-            .map_or_else(|error| problem::report(error, app.console), |finished| finished.exit)
+            .map_or_else(|error| problem::report(error, app.console), |it| it.exit)
         {
             exit @ (Exit::Interrupted | Exit::Locked) => return Ok(exit),
+            _ if interrupt::is_requested() => return Ok(Exit::Interrupted),
             _ => app.console.status("Watching for changes; Ctrl-C stops."),
         }
         watcher.wait(finished.as_ref().ok())?;
         request.if_locked = IfLocked::Wait;
         request.args.selection.forget_matches();
-        while let Err(error) = app
-            .cargo_workspace(request.cargo.manifest_path.as_deref())
-            .map(|reread| workspace = reread)
-        {
+        while let Err(error) = open(&request).map(|reread| workspace = reread) {
             problem::report(&error, app.console);
             watcher.wait(None)?;
         }
@@ -165,28 +184,34 @@ fn run_once(
     request: &Request,
     reviews: bool,
 ) -> Result<Finished> {
-    let mut finished = run::test(workspace, request, app.console)?;
+    let console = app.console;
+    let mut finished = run::test(workspace, request, console)
+        .inspect_err(|error| run::report_abort(request, error, console))?;
     let ids: Vec<String> =
         finished.summary.mismatches().map(|(_, _, mismatch)| mismatch.id.clone()).collect();
     if !reviews || finished.exit != Exit::Failed || ids.is_empty() {
         return Ok(finished);
     }
-    let reviewed = session::review(
-        workspace,
-        Inventory::of(&workspace.store, ids.clone())?.read(),
-        true,
-        app.console,
-    )?;
-    // The run turns green if its only failures were mismatches, and all of them are approved.
+    let reviewed =
+        session::review(workspace, Inventory::of(&workspace.store, ids)?.read(), true, console)?;
+
+    // The run turns green if every failed case had its snapshots approved, and now passes.
     let summary = &finished.summary;
-    let is_settled = ids.iter().all(|id| reviewed.approved.contains(id))
-        && summary.failures.iter().all(|(_, case)| case.status == Status::Failed(Cause::Snapshot))
+    let is_pruned =
+        || finished.unreferenced.all().iter().all(|id| !workspace.root().join(id).exists());
+    let may_turn_green = reviewed.exit == Exit::Done
+        && summary
+            .failures
+            .iter()
+            .all(|(_, case)| run::confirm::is_approved(case, &reviewed.approved))
         && summary.suite_results.iter().all(|suite| !suite.status.is_failure())
         && !summary.is_unfinished
-        && (request.unreferenced != Unreferenced::Reject
-            || finished.unreferenced.iter().all(|id| !workspace.root().join(id).exists()));
-    if is_settled || reviewed.exit == Exit::Interrupted {
-        finished.exit = reviewed.exit;
+        && (request.unreferenced != IfUnreferenced::Reject || is_pruned());
+    if may_turn_green {
+        let confirmation = Confirmation { workspace, request, run_id: &finished.run_id, console };
+        finished.exit = confirmation.after_review(&summary.failures, &reviewed.approved)?;
+    } else if reviewed.exit == Exit::Interrupted {
+        finished.exit = Exit::Interrupted;
     }
     finished.approved.extend(reviewed.approved);
     Ok(finished)
@@ -194,10 +219,13 @@ fn run_once(
 
 impl Args {
     fn into_request(self, app: &App) -> Result<Request> {
-        let mut args = SuiteArgs::parse(self.suite_args).map_err(|error| {
-            Problem::refusal(format!("in the arguments after `--`: {error}"))
-                .hint("`tintype test --help` lists them")
-        })?;
+        let parsed = SuiteArgs::parse(self.suite_args.clone());
+        let raw_args = RawArgs {
+            shared: args::without_own_options(&self.suite_args),
+            all: self.suite_args,
+            error: parsed.as_ref().err().cloned(),
+        };
+        let mut args = parsed.unwrap_or_default();
         if args.action != Action::Run {
             bail!(
                 Problem::refusal("the arguments after `--` must ask for a run")
@@ -213,14 +241,12 @@ impl Args {
         args.isolate |= self.isolate;
         args.shuffle_seed();
 
-        let (mut scope, cargo) = self.selection.resolve(self.cargo);
-        // What failed is run again even if it took `--all-targets` to run it.
-        scope.all_targets |= self.failed;
         let SnapshotArgs {
             check, approve: queries, approve_new: first_time, approve_all: all, ..
         } = self.snapshots;
         Ok(Request {
             args,
+            raw_args,
             jobs: self.jobs,
             if_locked: if self.wait { IfLocked::Wait } else { IfLocked::Fail },
             only_failed: self.failed,
@@ -231,12 +257,12 @@ impl Args {
                 all,
             }),
             unreferenced: match self.snapshots.unreferenced {
-                IfUnreferenced::Ignore => Unreferenced::Ignore,
-                IfUnreferenced::Warn => Unreferenced::Warn,
-                IfUnreferenced::Reject => Unreferenced::Reject,
+                UnreferencedAction::Ignore => IfUnreferenced::Ignore,
+                UnreferencedAction::Warn => IfUnreferenced::Warn,
+                UnreferencedAction::Reject => IfUnreferenced::Reject,
             },
             junit: self.junit,
-            ..Request::new(scope, cargo, app.invocation.clone())
+            ..self.selection.into_request(app, self.targets, self.cargo)
         })
     }
 }

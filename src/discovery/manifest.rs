@@ -23,6 +23,7 @@ pub struct Manifest {
 
 #[derive(Default, Deserialize)]
 struct Package {
+    name: Option<String>,
     workspace: Option<PathBuf>,
 }
 
@@ -31,6 +32,8 @@ struct Package {
 struct Workspace {
     members: Vec<PathBuf>,
     exclude: Vec<PathBuf>,
+    #[serde(rename = "default-members")]
+    default_members: Option<Vec<PathBuf>>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +43,19 @@ pub struct Target {
 }
 
 impl Manifest {
+    pub fn package_name(&self) -> Option<&str> {
+        self.package.name.as_deref()
+    }
+
+    pub fn has_default_members(&self) -> bool {
+        self.workspace.as_ref().is_some_and(|workspace| workspace.default_members.is_some())
+    }
+
+    /// Whether `members` names a package that is not under the workspace's folder.
+    pub fn has_member_outside(&self) -> bool {
+        let mut members = self.workspace.iter().flat_map(|workspace| &workspace.members);
+        members.any(|member| member.is_absolute() || member.starts_with(".."))
+    }
     pub fn read(dir: &Path) -> Result<Manifest> {
         let path = dir.join(FILE_NAME);
         let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(&path)?)?);

@@ -1,55 +1,40 @@
 //! The workspace's members, from `cargo metadata`.
-//!
-//! The types are our own because tests must get `rust-version` as written, and the `cargo_metadata`
-//! crate normalises it.
-
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::Deserialize;
-
 use tintype::internal::store::normalize;
 
+use super::cargo::{self, Cargo};
 use super::walk;
-use crate::problem::Problem;
 
 #[derive(Deserialize)]
 pub struct Metadata {
     pub packages: Vec<Arc<Package>>,
     pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
-    /// As Cargo printed it.
-    #[serde(skip)]
-    pub json: Vec<u8>,
+    /// The ids of the packages that Cargo takes when no flag names any. They depend on the current folder.
+    pub workspace_default_members: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct Package {
     pub id: String,
     pub name: String,
-    pub version: semver::Version,
+    /// `None` for a package in a local folder.
+    pub source: Option<String>,
     pub manifest_path: PathBuf,
     pub targets: Vec<Target>,
     pub dependencies: Vec<Dependency>,
-    pub authors: Vec<String>,
-    pub description: Option<String>,
-    pub homepage: Option<String>,
-    pub license: Option<String>,
-    pub license_file: Option<String>,
-    pub readme: Option<String>,
-    pub repository: Option<String>,
-    pub rust_version: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct Dependency {
     pub name: String,
     pub source: Option<String>,
-    rename: Option<String>,
     pub path: Option<PathBuf>,
 }
 
@@ -57,6 +42,7 @@ pub struct Dependency {
 pub struct Target {
     pub name: String,
     kind: Vec<Kind>,
+    crate_types: Vec<String>,
     pub src_path: PathBuf,
     pub test: bool,
     pub doctest: bool,
@@ -80,6 +66,12 @@ pub enum Kind {
 impl Target {
     pub fn kind(&self) -> Kind {
         self.kind.first().copied().unwrap_or(Kind::Lib)
+    }
+
+    /// Whether it is a library that a test may load or link by its path, as it would a plug-in.
+    pub fn is_native_library(&self) -> bool {
+        self.kind() == Kind::Lib
+            && self.crate_types.iter().any(|it| it == "cdylib" || it == "staticlib")
     }
 }
 
@@ -105,50 +97,24 @@ impl Package {
             (path, text)
         })
     }
-
-    /// The package behind a dependency, which the manifest may have renamed.
-    pub fn real_name_of<'a>(&'a self, dependency: &'a str) -> &'a str {
-        let renamed = self.dependencies.iter().find(|it| it.rename.as_deref() == Some(dependency));
-        renamed.map_or(dependency, |it| &it.name)
-    }
-}
-
-/// Cargo: the one that started this program, if one did.
-pub fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.stdin(Stdio::null());
-    cargo
-}
-
-pub fn cannot_run(command: &Command, error: std::io::Error) -> Problem {
-    Problem::refusal(format!("cannot run {}: {error}", command.get_program().display()))
-        .hint("install Rust, and put cargo on PATH")
 }
 
 impl Metadata {
-    pub fn read(manifest_path: Option<&Path>) -> Result<Metadata> {
-        Metadata::read_with(cargo(), manifest_path)
+    /// The workspace's members only.
+    pub fn read(cargo: &Cargo) -> Result<Metadata> {
+        Metadata::read_with(cargo, "--no-deps")
     }
 
-    pub fn read_with(mut command: Command, manifest_path: Option<&Path>) -> Result<Metadata> {
-        command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
-        if let Some(path) = manifest_path {
-            command.arg("--manifest-path").arg(path);
-        }
-        let output = command.output().map_err(|error| cannot_run(&command, error))?;
-        if !output.status.success() {
-            let message = String::from_utf8_lossy(&output.stderr);
-            bail!(
-                "Cargo cannot read the workspace: {}",
-                message.trim().trim_start_matches("error: ")
-            );
-        }
-        Metadata::parse(output.stdout)
+    /// The members and all that they depend on, which takes Cargo far longer.
+    pub fn read_with_dependencies(cargo: &Cargo) -> Result<Metadata> {
+        Metadata::read_with(cargo, "--filter-platform=host-tuple")
     }
 
-    pub fn parse(json: Vec<u8>) -> Result<Metadata> {
-        let parsed = serde_json::from_slice(&json)
-            .context("cannot understand the output of `cargo metadata`")?;
-        Ok(Metadata { json, ..parsed })
+    fn read_with(cargo: &Cargo, extent: &str) -> Result<Metadata> {
+        let mut command = cargo.command("metadata");
+        command.args([extent, "--format-version=1", "--color=never"]);
+        let output = cargo::ask(command, "Cargo cannot read the workspace")?;
+        serde_json::from_slice(&output.stdout)
+            .context("cannot understand the output of `cargo metadata`")
     }
 }

@@ -37,14 +37,19 @@ impl fmt::Display for Query {
 }
 
 impl Query {
+    /// Reports print the candidate's path beside the id, and shells complete it with `./`.
+    fn path(&self) -> &str {
+        self.0.strip_prefix("./").unwrap_or(&self.0)
+    }
+
+    pub fn is_whole_id(&self, id: &str) -> bool {
+        id == self.path()
+            || tintype::internal::store::id_for_candidate(self.path()).is_some_and(|its| its == id)
+    }
+
     /// For each subject, whether this query selects it.
     fn select(&self, subjects: &[Subject<'_>]) -> Vec<bool> {
-        // Reports print the candidate's path beside the id, and shells complete it with `./`.
-        let path = self.0.strip_prefix("./").unwrap_or(&self.0);
-        let from_candidate = tintype::internal::store::id_for_candidate(path);
-        let is_whole = |subject: &Subject<'_>| {
-            subject.id == path || Some(subject.id) == from_candidate.as_deref()
-        };
+        let (path, is_whole) = (self.path(), |subject: &Subject<'_>| self.is_whole_id(subject.id));
         if subjects.iter().any(is_whole) {
             return subjects.iter().map(is_whole).collect();
         }

@@ -15,20 +15,35 @@ pub struct Listing {
     pub files: Vec<String>,
     /// The same for symbolic links.
     pub links: Vec<String>,
+    /// Whether a nested repository was left out.
+    pub has_skipped_repository: bool,
     /// What could not be looked at, and why.
     pub complaints: Vec<String>,
 }
 
 /// The regular files under `root` whose name `is_wanted`. Links are not followed.
 pub fn files(root: &Path, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Listing {
-    visit(root, "", is_wanted)
+    visit(root, "", is_foreign, is_wanted)
 }
 
-fn visit(root: &Path, prefix: &str, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Listing {
+/// Like [`files`], but it also enters nested repositories and workspaces.
+pub fn files_of_anyone(root: &Path, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Listing {
+    visit(root, "", |_, _, entries| is_build_output(entries), is_wanted)
+}
+
+type Entries = [(OsString, FileType)];
+
+fn visit(
+    root: &Path,
+    prefix: &str,
+    is_foreign: fn(&Path, &Path, &Entries) -> bool,
+    is_wanted: &(dyn Fn(&str) -> bool + Sync),
+) -> Listing {
     let dir = root.join(prefix);
     let mut listing = Listing::default();
     let entries = match read_entries(&dir) {
         Ok(entries) if prefix.is_empty() || !is_foreign(root, &dir, &entries) => entries,
+        Ok(entries) => return Listing { has_skipped_repository: has(&entries, ".git"), ..listing },
         Err(error) if error.kind() != ErrorKind::NotFound => {
             listing.complaints.push(format!("cannot look in {}: {error}", dir.display()));
             return listing;
@@ -57,10 +72,14 @@ fn visit(root: &Path, prefix: &str, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -
             _ => {}
         }
     }
-    for below in folders.par_iter().map(|folder| visit(root, folder, is_wanted)).collect::<Vec<_>>()
+    for below in folders
+        .par_iter()
+        .map(|folder| visit(root, folder, is_foreign, is_wanted))
+        .collect::<Vec<_>>()
     {
         listing.files.extend(below.files);
         listing.links.extend(below.links);
+        listing.has_skipped_repository |= below.has_skipped_repository;
         listing.complaints.extend(below.complaints);
     }
     listing
@@ -72,10 +91,18 @@ fn read_entries(dir: &Path) -> std::io::Result<Vec<(OsString, FileType)>> {
         .collect()
 }
 
+fn has(entries: &Entries, wanted: &str) -> bool {
+    entries.iter().any(|(name, _)| name == wanted)
+}
+
+fn is_build_output(entries: &Entries) -> bool {
+    has(entries, "CACHEDIR.TAG") || has(entries, ".rustc_info.json")
+}
+
 /// Build output, another repository, another workspace, or some run's pending folder.
-fn is_foreign(root: &Path, dir: &Path, entries: &[(OsString, FileType)]) -> bool {
-    let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-    if has(".git") || has("CACHEDIR.TAG") || has(".rustc_info.json") {
+fn is_foreign(root: &Path, dir: &Path, entries: &Entries) -> bool {
+    let has = |wanted: &str| has(entries, wanted);
+    if has(".git") || is_build_output(entries) {
         return true;
     }
     if has(manifest::FILE_NAME) {

@@ -1,5 +1,6 @@
 //! insta's `.<file>.pending-snap`: one JSON line for each inline assertion of a source file.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -10,6 +11,7 @@ use crate::source::{Flavor, Literal, Source, only};
 
 const SUFFIX: &str = ".pending-snap";
 const IMPORTED: &str = "tintype_imported";
+const ALSO_MATCHED: &str = "tintype_also_matched";
 
 /// A mismatch of the file's last run.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +78,7 @@ impl PendingFile {
     /// insta only appends, and a passing assertion appends too, so only the last run counts.
     pub fn parse(bytes: &[u8]) -> PendingFile {
         let (mut file, mut last_run) = (PendingFile::default(), None);
+        let mut matched = HashSet::new();
         for (index, text) in String::from_utf8_lossy(bytes)
             .lines()
             .enumerate()
@@ -88,6 +91,9 @@ impl PendingFile {
                 continue;
             };
             last_run = Some(run_id.clone());
+            if new.is_none() {
+                matched.insert((run_id.clone(), line));
+            }
             file.entries.extend(new.map(|new| Entry {
                 run_id,
                 line,
@@ -100,6 +106,11 @@ impl PendingFile {
             }));
         }
         file.entries.retain(|entry| Some(&entry.run_id) == last_run.as_ref());
+        for entry in
+            file.entries.iter_mut().filter(|it| matched.contains(&(it.run_id.clone(), it.line)))
+        {
+            entry.json[ALSO_MATCHED] = true.into();
+        }
         file
     }
 
@@ -177,10 +188,22 @@ impl Entry {
                 .filter(|literal| is_hidden || (asserts_it(literal) && is_by_line(literal))),
         )
         .or_else(|| only(in_function().filter(asserts_it)).filter(has_old_value))
+        // A macro may have renamed the function, as `ntest::timeout` does, which leaves the line.
+        .or_else(|| {
+            let all = || source.literals.iter().filter(|it| it.flavor == Flavor::Insta);
+            let on_line = all().filter(|it| it.lines.contains(&self.line)).filter(has_old_value);
+            let is_in_source = all().any(|literal| asserts_it(&literal));
+            only(on_line.filter(|literal| is_hidden && (asserts_it(literal) || !is_in_source)))
+        })
     }
 
-    /// Its line is then of a source that this machine may not have.
-    pub fn imported(mut self) -> Entry {
+    /// Whether an assertion on its line matched in the same run.
+    pub fn has_also_matched(&self) -> bool {
+        self.json.get(ALSO_MATCHED).is_some()
+    }
+
+    /// Marks its line as that of another version of the source: another machine's, or one from before a save.
+    pub fn of_other_source(mut self) -> Entry {
         self.json[IMPORTED] = true.into();
         self
     }

@@ -3,3 +3,4 @@
 pub mod file;
 pub mod inline;
 pub mod running;
+mod summaries;

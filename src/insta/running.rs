@@ -1,11 +1,10 @@
-//! Runs tests that use insta so that they go on after a mismatch, and still fail.
+//! Runs tests that use insta, and collects the candidates that they write.
 //!
-//! Going on makes insta pass. A mismatch is therefore looked for twice: in the summary that insta
-//! prints into its case's output, and at the end in the pending files that the run has left.
+//! A verdict comes only from a run in which insta stops a test at its first mismatch, as under Cargo. A case
+//! that stopped so then runs again with insta told to go on, which can add candidates but cannot make it pass.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 use std::{fs, io};
@@ -14,30 +13,51 @@ use tintype::internal::finding::{Finding, Mismatch};
 use tintype::internal::fingerprint::Fingerprint;
 use tintype::internal::record::{Origin, Record};
 use tintype::internal::store::{self, Store};
-use tintype_suite::runner::args::random_seed;
 use tintype_suite::runner::lock;
-use tintype_suite::runner::result::{CaseResult, Status};
+use tintype_suite::runner::result::{CaseResult, Cause, Status};
 
 use super::file::{APPROVED_SUFFIX, PENDING_SUFFIX, SnapFile};
-use super::inline::{self, PendingFile};
-use crate::discovery::packages::Package;
+use super::inline::{self, Entry, PendingFile};
+use super::summaries::{self, Summary};
 use crate::discovery::suites::Suite;
 use crate::discovery::walk;
+use crate::source;
 
-const SUMMARY_TITLE: &str = "━ Snapshot Summary ━";
-const SUMMARY_END: &str = "To update snapshots run";
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    /// Nothing is forced.
+    Verdict,
+    /// insta writes a candidate for each mismatch, and lets the test go on.
+    Gathering,
+}
 
 pub struct InstaRun<'a> {
     store: &'a Store,
     /// insta's paths start at Cargo's root, even when Tintype's is set elsewhere.
     cargo_root: &'a Path,
-    keeps_candidates: bool,
-    id: String,
+    pub keeps_candidates: bool,
+    /// insta keeps the inline candidates of only one run for each file.
+    id: &'a str,
     started: SystemTime,
-    /// From the id of each mismatch seen so far to who had it.
-    seen: Mutex<HashMap<String, Origin>>,
-    /// By package id.
-    starts_cargo: Mutex<HashMap<String, bool>>,
+    seen: Mutex<Seen>,
+}
+
+/// The mismatches so far, by id.
+#[derive(Default)]
+struct Seen {
+    /// Those of failed cases.
+    claimed: HashMap<String, Origin>,
+    /// Those of cases that passed, as with `#[should_panic]`. They must leave no candidate.
+    expected: HashSet<String>,
+    /// The pending files of all of these, from the root.
+    files: BTreeSet<String>,
+    /// insta deletes a candidate when its assertion passes, which it may do in the second run.
+    copies: HashMap<PathBuf, Vec<u8>>,
+}
+
+/// Whether insta has printed a mismatch into this output.
+pub fn tells_of_mismatch(output: &str) -> bool {
+    output.contains(summaries::TITLE) || output.contains("snapshot assertion for '")
 }
 
 impl<'a> InstaRun<'a> {
@@ -46,184 +66,236 @@ impl<'a> InstaRun<'a> {
         store: &'a Store,
         cargo_root: &'a Path,
         keeps_candidates: bool,
+        id: &'a str,
         scratch: &Path,
     ) -> io::Result<InstaRun<'a>> {
-        let (id, started) =
-            (format!("tintype-{}", random_seed()), fs::metadata(scratch)?.modified()?);
-        Ok(InstaRun {
-            store,
-            cargo_root,
-            keeps_candidates,
-            id,
-            started,
-            seen: Mutex::default(),
-            starts_cargo: Mutex::default(),
-        })
+        let started = fs::metadata(scratch)?.modified()?;
+        Ok(InstaRun { store, cargo_root, keeps_candidates, id, started, seen: Mutex::default() })
     }
 
-    /// `package` is that of a suite whose cases are [inspected](Self::inspect). No other may be told to go on.
-    pub fn variables(&self, package: Option<&Package>) -> Vec<(&'static str, OsString)> {
-        // An inner run in another workspace would inherit these variables, and pass or look in the wrong place.
-        let is_sealed = package.is_some_and(|package| {
-            !*lock(&self.starts_cargo)
-                .entry(package.id.clone())
-                .or_insert_with(|| starts_cargo(package))
-        });
-        let goes_on = is_sealed && self.keeps_candidates;
+    /// In the first pass none of these changes a verdict, so a nested project may inherit them.
+    pub fn variables(&self, pass: Pass) -> Vec<(&'static str, &str)> {
         let mut variables = vec![
             ("INSTA_UPDATE", if self.keeps_candidates { "new" } else { "no" }),
-            ("INSTA_FORCE_PASS", if goes_on { "1" } else { "0" }),
+            ("INSTA_FORCE_PASS", if pass == Pass::Gathering { "1" } else { "0" }),
             ("INSTA_FORCE_UPDATE", "0"),
             ("INSTA_FORCE_UPDATE_SNAPSHOTS", "0"),
             ("INSTA_PENDING_DIR", ""),
-            // Makes one run of all the processes, for insta's list of inline values.
-            ("NEXTEST_RUN_ID", &self.id),
+            ("NEXTEST_RUN_ID", self.id),
         ];
-        if goes_on {
-            variables.extend([("INSTA_OUTPUT", "summary"), ("INSTA_GLOB_FAIL_FAST", "1")]);
-        }
-        // Spares every process a `cargo metadata`. A doctest is compiled with its variables, and insta reads this one then.
-        let root = is_sealed.then(|| ("INSTA_WORKSPACE_ROOT", self.cargo_root.into()));
-        variables.into_iter().map(|(name, value)| (name, value.into())).chain(root).collect()
+        variables.extend(self.keeps_candidates.then_some(("INSTA_OUTPUT", "summary")));
+        // Otherwise `glob!` counts its mismatches, and panics at its end.
+        variables.extend((pass == Pass::Gathering).then_some(("INSTA_GLOB_FAIL_FAST", "1")));
+        variables
     }
 
-    /// Turns the summaries in a case's output into mismatches.
-    pub fn inspect(&self, suite: &Suite, case: &mut CaseResult) {
-        if !self.keeps_candidates || !case.output.contains(SUMMARY_TITLE) {
-            return;
+    /// Turns the summaries in a failed case's output into mismatches, and returns whether there were any.
+    /// `root` is the project's own `INSTA_WORKSPACE_ROOT`.
+    pub fn inspect(&self, suite: &Suite, root: Option<&Path>, case: &mut CaseResult) -> bool {
+        if !tells_of_mismatch(&case.output) {
+            return false;
         }
-        let output = std::mem::take(&mut case.output);
-        let mut lines = output.split_inclusive('\n');
-        while let Some(line) = lines.next() {
-            if !line.contains(SUMMARY_TITLE) {
-                case.output.extend((!line.starts_with("stored new snapshot ")).then_some(line));
-                continue;
-            }
-            let summary: Vec<&str> =
-                lines.by_ref().take_while(|line| !line.contains(SUMMARY_END)).collect();
-            let field = |label: &str| {
-                summary.iter().find_map(|line| line.strip_prefix(label)).map(str::trim_end)
-            };
-            let Some(mismatch) = field("Source: ")
-                .and_then(|location| self.mismatch(field("Snapshot file: "), location))
-            else {
-                case.output.extend([line].into_iter().chain(summary));
-                continue;
-            };
-            let (package, case_name, location) =
-                (suite.package.clone(), case.name.clone(), mismatch.location.clone());
+        case.is_final = true;
+        if !self.keeps_candidates {
+            return false;
+        }
+        let mut mismatches = Vec::new();
+        case.output = summaries::take_out(&case.output, &mut |summary| {
+            self.mismatch(summary, root).map(|mismatch| mismatches.push(mismatch)).is_some()
+        });
+        let mut seen = lock(&self.seen);
+        seen.files.extend(mismatches.iter().map(|it| it.1.clone()));
+        // A case that has failed for Tintype's own assertions has passed as far as insta goes.
+        if !matches!(case.status, Status::Failed(Cause::Test | Cause::Crash | Cause::Timeout)) {
+            seen.expected.extend(mismatches.into_iter().map(|it| it.0.id));
+            return false;
+        }
+        let has_any = !mismatches.is_empty();
+        for (mismatch, pending) in mismatches {
             let origin = Origin {
-                package,
+                package: suite.package.clone(),
                 suite: suite.name.clone(),
-                case: case_name,
-                location,
+                case: case.name.clone(),
+                location: mismatch.location.clone(),
                 description: String::new(),
             };
-            lock(&self.seen).insert(mismatch.id.clone(), origin);
+            if seen.claimed.insert(mismatch.id.clone(), origin).is_none()
+                && mismatch.pending.is_none()
+            {
+                seen.copies.extend(files_of(&self.store.root().join(pending)));
+            }
             case.add(Finding::Mismatch(mismatch));
+        }
+        has_any
+    }
+
+    /// Adds what the second run of a failed case printed. If that got to its end, only snapshots are wrong.
+    pub fn take_gathered(
+        &self,
+        suite: &Suite,
+        root: Option<&Path>,
+        case: &mut CaseResult,
+        has_passed: bool,
+        output: String,
+    ) {
+        let first_output = std::mem::replace(&mut case.output, output);
+        self.inspect(suite, root, case);
+        if case.mismatches.is_empty() {
+            case.output = first_output;
+            return;
+        }
+        // What is left is the panic at the first mismatch, and Tintype's own complaints.
+        if case.status == Status::Failed(Cause::Test) && !case.has_assertion_error {
+            case.messages.clear();
+            if has_passed {
+                case.status = Status::Failed(Cause::Snapshot);
+            }
         }
     }
 
-    fn mismatch(&self, snapshot_file: Option<&str>, location: &str) -> Option<Mismatch> {
-        let id_of = |path: &str| self.store.id_of(&self.cargo_root.join(path)).ok();
-        let (source, line) = location.rsplit_once(':')?;
-        Some(match snapshot_file {
-            Some(path) => self.file_mismatch(id_of(path)?, location.to_owned()),
-            None => self.inline_mismatch(&id_of(source)?, line.parse().ok()?),
+    /// Whether an inline mismatch of these cases may be for a literal that other cases reach too. insta
+    /// allows that only inside `allow_duplicates!`.
+    pub fn may_share_literals(&self, cases: &[CaseResult]) -> bool {
+        let lists =
+            cases.iter().flat_map(|case| &case.mismatches).filter_map(|it| it.pending.as_deref());
+        let sources = BTreeSet::from_iter(lists.filter_map(|list| {
+            inline::source_path(
+                self.store
+                    .root()
+                    .join(list)
+                    .strip_prefix(self.store.candidate_root())
+                    .ok()?
+                    .to_str()?,
+            )
+        }));
+        sources.iter().any(|path| {
+            let text = fs::read_to_string(self.store.approved_path(path)).unwrap_or_default();
+            source::words(&text).iter().any(|word| word == "allow_duplicates")
         })
     }
 
+    /// The mismatch with its pending file, if this run has written that. A nested project's has not been.
+    fn mismatch(&self, summary: &Summary<'_>, root: Option<&Path>) -> Option<(Mismatch, String)> {
+        let id_of = |path: &str| self.store.id_of(&root.unwrap_or(self.cargo_root).join(path)).ok();
+        let (mismatch, pending) = match summary.snapshot_file {
+            Some(path) => {
+                let id = id_of(path)?;
+                let pending = format!("{id}.new");
+                (self.file_mismatch(id, summary.source.unwrap_or_default().to_owned()), pending)
+            }
+            None => {
+                let (source, line) = summary.source?.rsplit_once(':')?;
+                let source = id_of(source)?;
+                (self.inline_mismatch(&source, line.parse().ok()?), inline::pending_path(&source))
+            }
+        };
+        self.is_fresh(&pending).then_some((mismatch, pending))
+    }
+
+    fn is_fresh(&self, path: &str) -> bool {
+        let modified = fs::metadata(self.store.root().join(path)).and_then(|file| file.modified());
+        modified.is_ok_and(|time| time >= self.started)
+    }
+
     fn file_mismatch(&self, id: String, location: String) -> Mismatch {
-        Mismatch {
-            is_first: !self.store.approved_path(&id).exists(),
-            id,
-            location,
-            pending: None,
-            description: String::new(),
-        }
+        let is_first = !self.store.approved_path(&id).exists();
+        Mismatch { is_first, id, location, pending: None, description: String::new() }
     }
 
     fn inline_mismatch(&self, source: &str, line: u32) -> Mismatch {
-        let pending =
-            Some(self.store.show(&self.store.candidate_root().join(inline::pending_path(source))));
+        let list = self.store.candidate_root().join(inline::pending_path(source));
         Mismatch {
             id: format!("{source}#{line}"),
             location: format!("{source}:{line}"),
             is_first: false,
-            pending,
+            pending: Some(self.store.show(&list)),
             description: String::new(),
         }
     }
 
-    /// Gives this run's pending files their records and their place. Returns a failure for those that no case has claimed.
-    pub fn finish(&self) -> io::Result<Option<CaseResult>> {
+    /// Gives this run's pending files their records and their place, and removes those of cases that passed.
+    /// Returns the mismatches that no case has claimed. They are kept only if `may_be_unclaimed`, which
+    /// they cannot be in a run where every test passed.
+    pub fn finish(&self, may_be_unclaimed: bool) -> io::Result<Vec<Mismatch>> {
         if !self.keeps_candidates {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let (root, seen) = (self.store.root(), lock(&self.seen));
-        let mut unclaimed = CaseResult::new("(insta)".to_owned(), Status::Passed);
-        let mut records = Vec::new();
-        let listing = walk::files(root, &|name| {
-            name.contains(PENDING_SUFFIX) || inline::source_path(name).is_some()
-        });
-        // The search stays out of nested repositories, where snapshots may be kept.
-        let named = seen.keys().map(|id| match id.rsplit_once(".rs#") {
-            Some((stem, _)) => inline::pending_path(&format!("{stem}.rs")),
-            None => format!("{id}.new"),
-        });
-        for path in BTreeSet::from_iter(listing.files.into_iter().chain(named)) {
-            if !fs::metadata(root.join(&path))
-                .and_then(|file| file.modified())
-                .is_ok_and(|time| time >= self.started)
-            {
-                continue;
-            }
+        for (path, bytes) in seen.copies.iter().filter(|(path, _)| !path.exists()) {
+            store::replace(path, bytes, None)?;
+        }
+        let is_kept = |id: &String| {
+            seen.claimed.contains_key(id) || (may_be_unclaimed && !seen.expected.contains(id))
+        };
+        let is_pending =
+            |name: &str| name.ends_with(PENDING_SUFFIX) || inline::source_path(name).is_some();
+        let paths = BTreeSet::from_iter(
+            walk::files(root, &is_pending).files.into_iter().chain(seen.files.clone()),
+        );
+
+        let (mut mismatches, mut records) = (Vec::new(), Vec::new());
+        for path in paths.into_iter().filter(|path| self.is_fresh(path)) {
             let bytes = fs::read(root.join(&path))?;
-            let mut mismatches = Vec::new();
             if let Some(source) = inline::source_path(&path) {
-                let entries = PendingFile::parse(&bytes)
-                    .entries
-                    .into_iter()
-                    .filter(|entry| entry.run_id == self.id);
-                mismatches.extend(entries.map(|entry| self.inline_mismatch(&source, entry.line)));
+                let mut list = PendingFile::parse(&bytes);
+                if list.entries.iter().any(|entry| entry.run_id != self.id) {
+                    continue;
+                }
+                list.entries.retain(|entry| is_kept(&self.inline_mismatch(&source, entry.line).id));
+                if self.is_fresh(&source) {
+                    list.entries = list.entries.into_iter().map(Entry::of_other_source).collect();
+                }
+                mismatches
+                    .extend(list.entries.iter().map(|it| self.inline_mismatch(&source, it.line)));
+                self.settle(&root.join(&path), list.to_bytes().as_deref())?;
             } else if let Some((stem, file)) =
                 path.strip_suffix(PENDING_SUFFIX).zip(SnapFile::parse(&bytes))
             {
                 let id = format!("{stem}{APPROVED_SUFFIX}");
-                let base = store::read(&self.store.approved_path(&id))?
-                    .map(|approved| Fingerprint::of(&approved));
-                let record = |origin: &Origin| Record {
-                    id: id.clone(),
-                    base,
-                    candidate: Fingerprint::of(&bytes),
-                    origin: origin.clone(),
-                };
-                records.extend(seen.get(&id).map(|origin| record(origin).encode()));
-                mismatches.push(self.file_mismatch(id, file.location().unwrap_or_default()));
-            }
-            mismatches
-                .into_iter()
-                .filter(|it| !seen.contains_key(&it.id))
-                .for_each(|it| unclaimed.add(Finding::Mismatch(it)));
-            if let Some(pending_dir) = self.store.pending_dir() {
-                store::replace(&pending_dir.join(&path), &bytes, None)
-                    .and_then(|()| fs::remove_file(root.join(&path)))?;
+                for (path, bytes) in files_of(&root.join(&path)) {
+                    self.settle(&path, is_kept(&id).then_some(&bytes))?;
+                }
+                if let Some(origin) = seen.claimed.get(&id).cloned() {
+                    let base =
+                        store::read(&self.store.approved_path(&id))?.map(|it| Fingerprint::of(&it));
+                    records.push(
+                        Record { id, base, candidate: Fingerprint::of(&bytes), origin }.encode(),
+                    );
+                } else if is_kept(&id) {
+                    mismatches.push(self.file_mismatch(id, file.location().unwrap_or_default()));
+                }
             }
         }
         if !records.is_empty() {
-            store::create_state_dir(self.store.candidate_root())
-                .and_then(|_| self.store.append_records(&records.join("\n")))?;
+            store::create_state_dir(self.store.candidate_root())?;
+            self.store.append_records(&records.join("\n"))?;
         }
-        Ok(unclaimed.status.is_failure().then_some(unclaimed))
+        mismatches.retain(|mismatch| !seen.claimed.contains_key(&mismatch.id));
+        Ok(mismatches)
+    }
+
+    /// Puts a pending file that insta wrote in the source tree where candidates belong, with these bytes.
+    fn settle(&self, path: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
+        let id = self.store.id_of(path).map_err(io::Error::other)?;
+        let place = self.store.candidate_root().join(id);
+        match bytes {
+            Some(bytes) if store::read(&place)?.as_deref() != Some(bytes) => {
+                store::replace(&place, bytes, None)?
+            }
+            Some(_) => {}
+            None => return store::remove(path),
+        }
+        if self.store.pending_dir().is_some() { store::remove(path) } else { Ok(()) }
     }
 }
 
-/// Its source names Cargo as a program to run.
-fn starts_cargo(package: &Package) -> bool {
-    const SPELLINGS: [&str; 5] =
-        ["\"cargo\"", "\"CARGO\"", "\"cargo test", "\"cargo insta", "\"cargo nextest"];
-    package.dependencies.iter().any(|it| it.name == "escargot")
-        || package
-            .sources()
-            .any(|(_, text)| SPELLINGS.iter().any(|spelling| text.contains(spelling)))
+/// A `.snap.new` file with its bytes, and for a binary snapshot the file of its data too.
+fn files_of(pending: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let Ok(bytes) = fs::read(pending) else { return Vec::new() };
+    let extension = SnapFile::parse(&bytes).and_then(|file| file.binary_extension());
+    let data = extension.map(|extension| pending.with_added_extension(extension));
+    let data = data
+        .and_then(|path| Some((fs::read(&path).ok()?, path)))
+        .map(|(bytes, path)| (path, bytes));
+    data.into_iter().chain([(pending.to_owned(), bytes)]).collect()
 }

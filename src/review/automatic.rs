@@ -1,6 +1,6 @@
 //! The `--approve` flags of `tintype test`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -24,7 +24,6 @@ pub fn approve(
     lock: &WorkspaceLock,
     approval: &Approval,
     ids: HashSet<String>,
-    silent_cases: &BTreeSet<String>,
     console: Console,
 ) -> Result<HashSet<String>> {
     let inventory = Inventory::of(&workspace.store, ids)?;
@@ -39,7 +38,7 @@ pub fn approve(
     let candidates = inventory.read();
     let is_wanted = |it: &&Candidate| {
         approval.all
-            || (approval.first_time && it.status == Status::New && !silent_cases.contains(&it.id))
+            || (approval.first_time && it.status == Status::New)
             || asked_for.contains(&it.id)
     };
     let wanted: Vec<&Candidate> = candidates.iter().filter(is_wanted).collect();

@@ -60,6 +60,20 @@ impl<'a> Analysis<'a> {
         group::partition(&self.profiles, indices, approved)
     }
 
+    /// How many candidates have each edit.
+    pub fn edit_counts(&self) -> HashMap<Edit, usize, ByEdit> {
+        let mut counts = HashMap::default();
+        self.profiles
+            .iter()
+            .flat_map(|it| &it.edits)
+            .for_each(|&edit| *counts.entry(edit).or_default() += 1);
+        counts
+    }
+
+    pub fn edits_of(&self, index: usize) -> &[Edit] {
+        &self.profiles[index].edits
+    }
+
     pub fn shown_edits(&self, group: &Group) -> &[Edit] {
         &self.profiles[group.representative].shown
     }

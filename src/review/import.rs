@@ -162,7 +162,7 @@ fn add<'a>(
             )
         }
         Kind::InstaInline { entries: own, .. } => {
-            entries.extend(own.first().cloned().map(Entry::imported));
+            entries.extend(own.first().cloned().map(Entry::of_other_source));
             Ok(())
         }
     }

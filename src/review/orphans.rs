@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use tintype::internal::fingerprint::Fingerprint;
 use tintype::internal::store;
 use tintype_suite::runner::report::Summary;
 
@@ -14,33 +16,72 @@ use super::files;
 use super::journal::Role;
 use super::planning::{Step, read};
 use crate::discovery::candidates::{Candidate, Kind, Status};
+use crate::discovery::walk;
 use crate::discovery::workspace::Workspace;
 use crate::tty::Console;
 
-fn list_path(workspace: &Workspace) -> PathBuf {
-    workspace.state_dir().join("unreferenced-v1.json")
+/// Snapshots whose cases are gone, with the checkout of which that is true.
+#[derive(Serialize, Deserialize)]
+pub struct Orphans {
+    pub ids: Vec<String>,
+    checkout: u64,
 }
 
-/// It only makes offers, so a damaged list is as good as none.
-fn remembered(workspace: &Workspace) -> BTreeSet<String> {
-    fs::read(list_path(workspace))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-        .unwrap_or_default()
-}
-
-/// Adds what a run has found, and drops what it has seen in use.
-pub fn remember(workspace: &Workspace, found: &[String], summary: &Summary) -> std::io::Result<()> {
-    let before = remembered(workspace);
-    let standing = before.iter().filter(|id| {
-        !summary.owners.contains_key(*id) && workspace.store.approved_path(id).exists()
-    });
-    let after: BTreeSet<String> = standing.chain(found).cloned().collect();
-    if after == before {
-        Ok(())
-    } else {
-        store::replace(&list_path(workspace), &serde_json::to_vec(&after)?, None)
+impl Orphans {
+    pub fn in_this_checkout(workspace: &Workspace, ids: Vec<String>) -> Orphans {
+        Orphans { checkout: checkout_fingerprint(workspace.root(), &ids), ids }
     }
+
+    pub fn is_current(&self, workspace: &Workspace) -> bool {
+        self.checkout == checkout_fingerprint(workspace.root(), &self.ids)
+    }
+}
+
+/// Covers all that could give one of `ids` a case again: the source, the case files, and the names of the
+/// fixtures beside them.
+fn checkout_fingerprint(root: &Path, ids: &[String]) -> u64 {
+    let defines_cases = |name: &str| [".rs", ".toml", ".snap"].iter().any(|it| name.ends_with(it));
+    let mut facts = BTreeSet::new();
+    for path in walk::files_of_anyone(root, &defines_cases).files {
+        let bytes = fs::read(root.join(&path)).unwrap_or_default();
+        facts.insert(format!("{path} {}", Fingerprint::of(&bytes)));
+    }
+    for folder in BTreeSet::from_iter(ids.iter().filter_map(|id| Path::new(id).parent())) {
+        let names = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
+        let paths =
+            names.map(|entry| folder.join(entry.file_name()).to_string_lossy().into_owned());
+        facts.extend(paths.filter(|path| !path.contains(".expected")));
+    }
+    Fingerprint::of(Vec::from_iter(facts).join("\n").as_bytes()).0
+}
+
+fn list_path(workspace: &Workspace) -> PathBuf {
+    workspace.state_dir().join("orphans.json")
+}
+
+/// The list only makes offers, so one that is damaged, or is of another checkout, is as good as none.
+fn remembered(workspace: &Workspace) -> Vec<String> {
+    let list = fs::read(list_path(workspace))
+        .ok()
+        .and_then(|it| serde_json::from_slice::<Orphans>(&it).ok());
+    list.filter(|list| list.is_current(workspace)).map(|list| list.ids).unwrap_or_default()
+}
+
+/// Keeps a run's orphans for the review of its new snapshots.
+pub fn remember(
+    workspace: &Workspace,
+    orphaned: &[String],
+    summary: &Summary,
+) -> std::io::Result<()> {
+    let has_new = summary.mismatches().any(|(_, _, mismatch)| mismatch.is_first);
+    let mut ids = BTreeSet::from_iter(remembered(workspace));
+    ids.retain(|id| !summary.owners.contains_key(id) && workspace.store.approved_path(id).exists());
+    ids.extend(orphaned.iter().cloned());
+    if ids.is_empty() || !(has_new || workspace.store.records_path().exists()) {
+        return store::remove(&list_path(workspace));
+    }
+    let list = Orphans::in_this_checkout(workspace, ids.into_iter().collect());
+    store::replace(&list_path(workspace), &serde_json::to_vec(&list)?, None)
 }
 
 /// Marks each new snapshot that equals an orphan as a move of it.

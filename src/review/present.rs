@@ -151,6 +151,11 @@ pub fn facts(store: &Store, candidate: &Candidate) -> Vec<(&'static str, String)
             "case",
             "unverified (no record says what this was compared against)".to_owned(),
         ));
+        facts.extend(
+            candidate
+                .may_be_outdated
+                .then(|| ("caution", "the approved file is newer than this".to_owned())),
+        );
     }
     if let Status::Moved { from } = &candidate.status {
         facts.push(("moves", format!("{from}, which is equal and which no case owns")));

@@ -1,6 +1,6 @@
 //! The review: show a group, ask, apply, and go on to the next.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use anyhow::Result;
 use tintype::internal::text::count;
@@ -12,7 +12,7 @@ use super::apply::{Applier, Mark, Verdict};
 use super::groups::Analysis;
 use super::orphans;
 use super::present::Presenter;
-use crate::diff::edits::EditSet;
+use crate::diff::edits::{ByEdit, Edit, EditSet};
 use crate::diff::excerpt::Extent;
 use crate::diff::group::Group;
 use crate::diff::text::Canvas;
@@ -26,19 +26,23 @@ pub struct Reviewed {
     pub exit: Exit,
 }
 
-/// Everything that `u` must put back.
-#[derive(Clone, Default)]
-struct Progress {
-    /// Not yet asked about.
-    remaining: Vec<usize>,
-    /// To be asked about one by one, before the rest.
-    singles: VecDeque<usize>,
-    approved_edits: EditSet,
-    approved: Vec<usize>,
+#[derive(Clone, Copy, Default)]
+struct Totals {
     rejected: usize,
     ignored: usize,
     failed: usize,
     prompts: usize,
+}
+
+/// What `u` needs to take one answer back.
+struct Answered {
+    group: Group,
+    was_single: bool,
+    was_split: bool,
+    totals_before: Totals,
+    approved_before: usize,
+    newly_approved_edits: Vec<Edit>,
+    mark: Option<Mark>,
 }
 
 struct Session<'a> {
@@ -47,9 +51,15 @@ struct Session<'a> {
     analysis: Analysis<'a>,
     presenter: Presenter<'a>,
     applier: Applier<'a>,
-    progress: Progress,
-    /// For each answer so far, the progress before it and its place in the journal.
-    history: Vec<(Progress, Option<Mark>)>,
+    /// Not yet asked about, in order.
+    groups: VecDeque<Group>,
+    /// To be asked about one by one, before the groups.
+    singles: VecDeque<usize>,
+    approved_edits: EditSet,
+    edit_counts: HashMap<Edit, usize, ByEdit>,
+    approved: Vec<usize>,
+    totals: Totals,
+    history: Vec<Answered>,
 }
 
 pub fn review(
@@ -59,24 +69,31 @@ pub fn review(
     console: Console,
 ) -> Result<Reviewed> {
     orphans::find_moves(workspace, &mut candidates);
-    let mut progress = Progress::default();
+    let (mut applicable, mut totals) = (Vec::new(), Totals::default());
     for (index, candidate) in candidates.iter().enumerate() {
         match candidate.status.obstacle() {
             Some(obstacle) => {
                 console.error(&format!("{}: {obstacle}", candidate.id));
-                progress.failed += 1;
+                totals.failed += 1;
             }
-            None if is_grouped => progress.remaining.push(index),
-            None => progress.singles.push_back(index),
+            None => applicable.push(index),
         }
     }
+    let analysis = Analysis::of(&candidates);
+    let (grouped, singles) =
+        if is_grouped { (applicable, Vec::new()) } else { (Vec::new(), applicable) };
     let mut session = Session {
         workspace,
         console,
-        analysis: Analysis::of(&candidates),
+        groups: analysis.groups_among(&grouped, &EditSet::default()).into(),
+        singles: singles.into(),
+        approved_edits: EditSet::default(),
+        edit_counts: analysis.edit_counts(),
+        analysis,
         presenter: Presenter::new(workspace, console),
         applier: Applier::new(workspace, None, console),
-        progress,
+        approved: Vec::new(),
+        totals,
         history: Vec::new(),
     };
     while session.ask_next()? && !interrupt::is_requested() {}
@@ -86,24 +103,17 @@ pub fn review(
 impl Session<'_> {
     /// Returns whether to go on.
     fn ask_next(&mut self) -> Result<bool> {
-        let groups =
-            self.analysis.groups_among(&self.progress.remaining, &self.progress.approved_edits);
-        let prompts_left = self.progress.singles.len() + groups.len();
+        let prompts_left = self.singles.len() + self.groups.len();
         let single = self
-            .progress
             .singles
             .front()
             .map(|&index| Group { representative: index, members: vec![index] });
-        let Some(group) = single.or_else(|| groups.into_iter().next()) else { return Ok(false) };
+        let Some(group) = single.or_else(|| self.groups.front().cloned()) else { return Ok(false) };
         let candidate = &self.analysis.candidates[group.representative];
         let prompt = Prompt {
             console: self.console,
             is_single_key: self.workspace.settings.review.single_key,
-            counter: format!(
-                "{}/{}",
-                self.progress.prompts + 1,
-                self.progress.prompts + prompts_left
-            ),
+            counter: format!("{}/{}", self.totals.prompts + 1, self.totals.prompts + prompts_left),
             snapshots: group.members.len(),
         };
         self.show(&group)?;
@@ -157,8 +167,8 @@ impl Session<'_> {
             self.presenter.canvas.columns.unwrap_or(80).saturating_sub(title.chars().count() + 1),
         );
         // Someone who goes file by file wants to see each edit in its place.
-        let extent = if self.progress.singles.is_empty() {
-            Extent::Distinct(&self.progress.approved_edits)
+        let extent = if self.singles.is_empty() {
+            Extent::Distinct(&self.approved_edits)
         } else {
             Extent::Capped
         };
@@ -179,66 +189,111 @@ impl Session<'_> {
             .transpose()?
             .unwrap_or_default();
         outcome.report_skipped(self.console);
-        self.history.push((self.progress.clone(), outcome.mark));
-
-        let progress = &mut self.progress;
-        let was_single = progress.singles.pop_front().is_some();
-        progress.remaining.retain(|index| group.members.binary_search(index).is_err());
-        progress.prompts += 1;
-        progress.failed += outcome.skipped.len();
+        let mut answered = Answered { mark: outcome.mark, ..self.take_current(group) };
+        self.totals.prompts += 1;
+        self.totals.failed += outcome.skipped.len();
         match verdict {
             Some(Verdict::Approve) => {
                 let done: HashSet<&String> = outcome.done.iter().collect();
-                progress.approved.extend(
+                self.approved.extend(
                     group
                         .members
                         .iter()
-                        .filter(|&&member| done.contains(&self.analysis.candidates[member].id)),
+                        .filter(|&&it| done.contains(&self.analysis.candidates[it].id)),
                 );
                 // Whoever splits a group has said that its edits are not right everywhere.
-                if !was_single {
-                    progress.approved_edits.extend(self.analysis.shown_edits(group));
+                if !answered.was_single {
+                    let shown = self.analysis.shown_edits(group).iter().copied();
+                    answered
+                        .newly_approved_edits
+                        .extend(shown.filter(|&edit| self.approved_edits.insert(edit)));
                 }
             }
-            Some(Verdict::Reject) => progress.rejected += outcome.done.len(),
-            None => progress.ignored += members.len(),
+            Some(Verdict::Reject) => self.totals.rejected += outcome.done.len(),
+            None => self.totals.ignored += members.len(),
         }
+        if self.affects_others(&answered) {
+            self.regroup();
+        }
+        self.history.push(answered);
         Ok(())
     }
 
+    /// Takes the group that was just asked about out of its queue.
+    fn take_current(&mut self, group: &Group) -> Answered {
+        let was_single = self.singles.pop_front().is_some();
+        if !was_single {
+            self.groups.pop_front();
+        }
+        Answered {
+            group: group.clone(),
+            was_single,
+            was_split: false,
+            totals_before: self.totals,
+            approved_before: self.approved.len(),
+            newly_approved_edits: Vec::new(),
+            mark: None,
+        }
+    }
+
+    /// Whether a candidate outside the answered group has an edit that the answer approved.
+    fn affects_others(&self, answered: &Answered) -> bool {
+        answered.newly_approved_edits.iter().any(|edit| {
+            let has_it =
+                |member: &&usize| self.analysis.edits_of(**member).binary_search(edit).is_ok();
+            answered.group.members.iter().filter(has_it).count() < self.edit_counts[edit]
+        })
+    }
+
+    fn regroup(&mut self) {
+        let mut remaining = Vec::from_iter(self.groups.drain(..).flat_map(|group| group.members));
+        remaining.sort_unstable();
+        self.groups = self.analysis.groups_among(&remaining, &self.approved_edits).into();
+    }
+
     fn split(&mut self, group: &Group) {
-        self.history.push((self.progress.clone(), None));
-        self.progress.remaining.retain(|index| group.members.binary_search(index).is_err());
-        self.progress.singles.extend(&group.members);
+        let answered = Answered { was_split: true, ..self.take_current(group) };
+        self.history.push(answered);
+        self.singles.extend(&group.members);
     }
 
     fn undo(&mut self) -> Result<()> {
-        let Some((progress, mark)) = self.history.last() else {
+        if let Some(mark) = self.history.last().and_then(|answered| answered.mark) {
+            self.applier.take_back(mark)?;
+        }
+        let Some(answered) = self.history.pop() else {
             anyhow::bail!("there is no earlier answer in this review")
         };
-        if let Some(mark) = mark {
-            self.applier.take_back(*mark)?;
+        self.totals = answered.totals_before;
+        self.approved.truncate(answered.approved_before);
+        answered.newly_approved_edits.iter().for_each(|edit| _ = self.approved_edits.remove(edit));
+        if answered.was_split {
+            self.singles.clear();
         }
-        self.progress = progress.clone();
-        self.history.pop();
+        if self.affects_others(&answered) {
+            self.regroup();
+        }
+        match answered.was_single {
+            true => self.singles.push_front(answered.group.representative),
+            false => self.groups.push_front(answered.group),
+        }
         self.console.print("Took back the last answer.\n")
     }
 
     fn finish(self) -> Result<Reviewed> {
-        let Progress { remaining, singles, approved, rejected, ignored, failed, .. } =
-            &self.progress;
+        let (approved, Totals { rejected, ignored, failed, .. }) = (&self.approved, &self.totals);
+        let unasked =
+            self.singles.len() + self.groups.iter().map(|it| it.members.len()).sum::<usize>();
         let mut line = format!(
             "\n{} approved, {rejected} rejected, {ignored} ignored",
             count(approved.len(), "snapshot")
         );
-        for (number, what) in
-            [(remaining.len() + singles.len(), "not reviewed"), (*failed, "not applied")]
-        {
+        for (number, what) in [(unasked, "not reviewed"), (*failed, "not applied")] {
             if number > 0 {
                 line += &format!(", {number} {what}");
             }
         }
-        self.console.print(&(line + ".\n"))?;
+        self.console.conclude(&(line + ".\n"))?;
         let exit = match failed {
             _ if interrupt::is_requested() => Exit::Interrupted,
             0 => Exit::Done,

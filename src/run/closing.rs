@@ -1,19 +1,22 @@
 //! The end of a run's report: the verdict, the biggest changes, and what to type next.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use tintype::internal::store::Store;
 use tintype::internal::text::{count, shell_word};
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::report::style::Ink;
-use tintype_suite::runner::report::{self, Closing, Format, Summary};
+use tintype_suite::runner::report::{self, Closing, Format, Summary, Unreferenced};
 use tintype_suite::runner::result::{Cause, Message, Status};
 use tintype_suite::runner::selection::Ignored;
 
-use super::plan::Plan;
-use super::request::{Request, Unreferenced};
+use super::plan::{Plan, Rerun, Selected};
+use super::request::{IfUnreferenced, Request};
 use crate::diff::excerpt::Extent;
 use crate::discovery::candidates::Inventory;
+use crate::discovery::scope::Members;
+use crate::discovery::suites::Suite;
 use crate::discovery::workspace::Workspace;
 use crate::problem::Problem;
 use crate::review::groups::Analysis;
@@ -33,21 +36,19 @@ pub struct Closer<'a> {
 }
 
 impl Closer<'_> {
-    pub fn close(&self, summary: &Summary, unreferenced: &[String]) -> Closing {
+    pub fn close(&self, summary: &Summary, unreferenced: &Unreferenced) -> Closing {
         let mut closing = summary.closing();
-        if !unreferenced.is_empty() && self.request.unreferenced != Unreferenced::Collect {
-            closing.unreferenced = unreferenced.to_vec();
-            let words = self
-                .request
-                .cargo
-                .words(&self.request.scope)
-                .into_iter()
-                .map(|word| format!(" {}", shell_word(&word)));
+        if !unreferenced.is_empty() && self.request.unreferenced != IfUnreferenced::Collect {
+            closing.unreferenced = unreferenced.clone();
+            let flags = String::from_iter(
+                self.request.cargo_flags().iter().map(|it| format!(" {}", shell_word(it))),
+            );
+            let unused = if unreferenced.orphaned.is_empty() { " --unused" } else { "" };
             closing.commands.push((
                 "Prune",
-                format!("{} snapshots prune{}", self.request.invocation, words.collect::<String>()),
+                format!("{} snapshots prune{unused}{flags}", self.request.invocation),
             ));
-            if self.request.unreferenced == Unreferenced::Reject && closing.exit == Exit::Done {
+            if self.request.unreferenced == IfUnreferenced::Reject && closing.exit == Exit::Done {
                 closing.exit = Exit::Failed;
             }
         }
@@ -58,14 +59,8 @@ impl Closer<'_> {
             closing.diffs =
                 self.draw_mismatches(summary).unwrap_or_else(|error| format!("{error:#}\n"));
         }
-        if self.plan.suites.left_out > 0 && !self.request.only_failed {
-            let left_out = self.plan.suites.left_out;
-            let them = if left_out == 1 { "it" } else { "them" };
-            closing.notes.push(format!(
-                "{} left out; --all-targets includes {them}.",
-                count(left_out, "other test target")
-            ));
-        }
+        closing.notes.extend(self.left_out());
+        closing.notes.extend(summary.dispute_notes());
         if !self.request.keeps_candidates && std::mem::take(&mut closing.candidates) > 0 {
             closing.notes.push(
                 "No candidates were written; run without --check to review the changes.".to_owned(),
@@ -81,15 +76,64 @@ impl Closer<'_> {
         closing
     }
 
+    fn left_out(&self) -> Vec<String> {
+        const NAMED: usize = 5;
+        let Selected { suites, rerun: None, .. } = &self.plan.selected else { return Vec::new() };
+        let them = |number: usize| if number == 1 { "it" } else { "them" };
+        let mut notes = Vec::new();
+        if suites.left_out > 0 {
+            let targets = count(suites.left_out, "other test target");
+            notes.push(format!(
+                "{targets} left out; --all-targets includes {}.",
+                them(suites.left_out)
+            ));
+        }
+        if let packages @ [_, ..] = &suites.packages_left_out[..] {
+            let more = if packages.len() > NAMED { ", ..." } else { "" };
+            let (total, names) = (
+                count(packages.len(), "package"),
+                packages[..packages.len().min(NAMED)].join(", "),
+            );
+            notes.push(format!(
+                "{total} left out ({names}{more}); --workspace includes {}.",
+                them(packages.len())
+            ));
+        }
+        notes
+    }
+
+    /// Under `--failed`: a failure that this run has not put to the test, though nothing narrowed it on purpose.
+    fn failure_not_run(&self, rerun: &Rerun, summary: &Summary) -> Option<Problem> {
+        let is_narrowed =
+            !self.plan.covers_its_packages() || self.request.scope.members != Members::Default;
+        let is_missed = |(suite, cases): &(&String, &Option<BTreeSet<String>>)| {
+            let result = summary.suite_results.iter().find(|result| result.name == **suite);
+            let is_failure =
+                |name: &String| cases.as_ref().is_some_and(|cases| cases.contains(name));
+            result.map_or(!is_narrowed && self.request.args.selection.partition.is_none(), |it| {
+                it.status == Status::Skipped
+            }) || summary.skipped.iter().any(|(its, name)| **its == ***suite && is_failure(name))
+        };
+        let (suite, _) = rerun.iter().find(is_missed)?;
+        let hint = "repeat the flags of the run that failed, such as `--workspace`, `--features` or `-- --include-ignored`";
+        Some(Problem::no_match(
+            format!("what failed in {suite} did not run again"),
+            Some(hint.to_owned()),
+        ))
+    }
+
     /// A run that a typo has emptied, or that had nothing to run, must not look green.
     pub fn nothing_ran(&self, summary: &Summary) -> Option<Problem> {
         let selection = &self.request.args.selection;
-        if self.request.only_failed || self.request.unreferenced == Unreferenced::Collect {
+        if let Some(rerun) = &self.plan.selected.rerun {
+            return self.failure_not_run(rerun, summary);
+        }
+        if self.request.unreferenced == IfUnreferenced::Collect {
             return None;
         }
         // Another partition may hold the doctests that a term names.
-        let has_unseen = selection.partition.is_some()
-            && self.plan.suites.selected.iter().any(|suite| suite.name == "@doc");
+        let has_unseen =
+            selection.partition.is_some() && self.plan.suites().iter().any(Suite::is_doctests);
         if let Some((cause, hint)) = selection.unmatched().filter(|_| !has_unseen) {
             return Some(Problem::no_match(cause, hint));
         }
@@ -126,10 +170,14 @@ impl Closer<'_> {
             if case.status != Status::Failed(Cause::Snapshot) {
                 case.output.clear();
             }
-            case.messages = vec![Message {
+            case.messages.retain(|message| {
+                message.location.is_none() && case.status == Status::Failed(Cause::Snapshot)
+            });
+            let headline = Message {
                 text: mismatch.headline().to_owned(),
                 location: Some(mismatch.location.clone()),
-            }];
+            };
+            case.messages.insert(0, headline);
             report::push_case(&mut text, suite, &case, style, is_verbose);
             text += &presenter.paths(candidate);
             text += &presenter
@@ -158,7 +206,7 @@ impl Closer<'_> {
 
     /// A few failures are named, so that the command also works on another machine.
     fn rerun_command(&self, summary: &Summary) -> String {
-        let Request { cargo, scope, args, .. } = self.request;
+        let args = &self.request.args;
         let mut words = vec!["test".to_owned()];
         let mut suite_args = Vec::new();
         let failures = &summary.failures;
@@ -173,7 +221,7 @@ impl Closer<'_> {
             }
             _ => words.push("--failed".to_owned()),
         }
-        words.extend(cargo.words(scope));
+        words.extend(self.request.cargo_flags().into_iter().chain(self.request.target_flags()));
         if let Some(timeout) = args.policy.timeout {
             words.push(format!("--timeout={}", timeout.as_secs_f64()));
         }

@@ -1,231 +1,165 @@
-//! Doctests, which only Cargo can build and run: one invocation, cut up by package.
+//! One library's doctests, run by the rustdoc command that Cargo would have run.
 
-use std::path::Path;
+use std::io;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use tintype_suite::runner::budget::Slots;
 use tintype_suite::runner::capture::Capture;
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::process::{Ending, Mode, Process, Step, Stop};
-use tintype_suite::runner::result::{Cause, SuiteResult};
+use tintype_suite::runner::process::{Ending, Process, Step};
+use tintype_suite::runner::result::{CaseResult, Cause, Status, SuiteResult};
 use tintype_suite::runner::selection::Ignored;
 
-use super::cargo::CargoFlags;
+use super::findings::Log;
 use super::job::Job;
+use super::launcher::Launcher;
 use super::libtest::output::{self, Transcript};
-use super::libtest::{case_result, listed_name};
+use super::libtest::{self, case_result, verdicts};
 use super::lines::Lines;
-use crate::discovery::packages::Target;
-use crate::discovery::suites::{Scope, Source, Suite};
-use crate::problem::Problem;
 
 pub struct Doctests<'a> {
-    pub jobs: Vec<&'a Job<'a>>,
-    /// Every suite in scope: Cargo runs the doctests of all of them.
-    pub all: &'a [Suite],
-    pub flags: &'a CargoFlags,
-    pub scope: &'a Scope,
-    pub workspace_root: &'a Path,
+    pub job: &'a Job<'a>,
+    pub launcher: &'a Launcher<'a>,
 }
 
-/// What follows one `Doc-tests <crate>` line.
-struct Part {
-    crate_name: String,
-    /// From edition 2024, rustdoc runs libtest once for merged doctests and once for the rest.
+/// What rustdoc printed.
+#[derive(Default)]
+struct Output {
+    /// From edition 2024, rustdoc runs libtest once for the merged doctests and once for the rest.
     runs: Vec<Transcript>,
-    listed: Vec<String>,
     text: Capture,
-    started: Instant,
-    ended: Instant,
 }
 
 impl Doctests<'_> {
-    pub fn run(&self, threads: usize) -> Result<()> {
-        let (mut parts, ending) = self.invoke(&[format!("--test-threads={threads}")])?;
-        let has_failed_case = parts
-            .iter()
-            .flat_map(|part| &part.runs)
-            .any(|run| run.totals.is_some_and(|it| it.failed > 0));
-        for job in &self.jobs {
-            let (cause, reason) = match ending.stop {
-                Some(_) => ending.cut_short(),
-                None => (Cause::Test, "rustdoc did not finish".to_owned()),
+    pub fn run(&self, slots: Slots<'_>) -> io::Result<SuiteResult> {
+        let (job, id) = (self.job, &self.job.suite.id);
+        let (mut output, ending) = self.watch(slots.count().min(job.concurrency(self.launcher)))?;
+        let totals: Option<Vec<_>> = output.runs.iter().map(Transcript::complete_totals).collect();
+        let has_failed_case = totals.iter().flatten().any(|totals| totals.failed > 0);
+        let is_complete = totals.is_some_and(|totals| !totals.is_empty()) && ending.stop.is_none();
+
+        let mut suite = SuiteResult::new(id);
+        if !is_complete || has_failed_case == ending.is_success() {
+            let (cause, reason) = match (ending.stop, is_complete) {
+                (Some(_), _) => ending.cut_short(),
+                (None, true) => {
+                    (Cause::Test, format!("rustdoc's totals and its {} disagree", ending.status))
+                }
+                (None, false) => {
+                    (Cause::Test, format!("rustdoc did not finish ({})", ending.status))
+                }
             };
-            let mut suite = SuiteResult::failed(&job.suite.id, cause, reason);
-            if let Some(mut part) = take_part(&mut parts, job.suite) {
-                let is_explained = ending.is_success()
-                    || has_failed_case
-                    || self.jobs.len() < self.libraries().count();
-                if is_explained
-                    && !part.runs.is_empty()
-                    && part.runs.iter().all(|run| run.complete_totals().is_some())
-                {
-                    suite = SuiteResult::new(&job.suite.id);
-                } else {
-                    suite.output = part.text.take();
-                }
-                suite.duration = part.ended - part.started;
-                for mut run in part.runs {
-                    let mut verdicts = std::mem::take(&mut run.reported);
-                    verdicts.retain(|(name, _)| admits(job, name));
-                    job.run.report.advance(verdicts.len());
-                    let cases = verdicts
-                        .into_iter()
-                        .map(|(name, outcome)| (run.take_output(&name), name, outcome));
-                    job.run.report.cases(
-                        &job.suite.id,
-                        cases.map(|(output, name, outcome)| case_result(name, outcome, output)),
-                    );
-                }
-            }
-            job.run.report.suite(suite);
+            suite = SuiteResult {
+                output: output.text.take(),
+                ..SuiteResult::failed(id, cause, reason)
+            };
         }
-        Ok(())
-    }
-
-    /// The names of each job's cases.
-    pub fn list(&self) -> Result<Vec<Vec<String>>> {
-        let (mut parts, _) = self.invoke(&["--list".to_owned()])?;
-        let names = |job: &&Job<'_>| {
-            let listed = take_part(&mut parts, job.suite).into_iter().flat_map(|part| part.listed);
-            listed.filter(|name| admits(job, name)).collect()
+        let verdicts = match is_complete {
+            true => verdicts::of(&output.runs, &|ignored| self.list_with(ignored))?,
+            false => output.runs.iter().flat_map(|run| run.reported.clone()).collect(),
         };
-        Ok(self.jobs.iter().map(names).collect())
+        // The suite is in one partition as a whole, so only names count here.
+        let admitted =
+            verdicts.into_iter().filter(|(name, _)| job.run.args.selection.admits_name(name));
+        let cases = Vec::from_iter(admitted.map(|(name, outcome)| {
+            let text = String::from_iter(output.runs.iter_mut().map(|run| run.take_output(&name)));
+            self.inspected(case_result(name, outcome, text))
+        }));
+        job.run.report.advance(cases.len());
+        job.run.report.cases(id, cases);
+        Ok(suite)
     }
 
-    fn invoke(&self, args: &[String]) -> Result<(Vec<Part>, Ending)> {
-        let job = self.jobs[0];
-        let mut process = Process::spawn(self.command(args), Mode::Merged)
-            .context("cannot run cargo")?
-            .gathering();
-        let (mut lines, mut parts, mut preamble) =
-            (Lines::default(), Vec::<Part>::new(), Capture::default());
-        let ending = loop {
+    /// Compiling a doctest again costs too much, so only its first insta mismatch is found.
+    fn inspected(&self, mut case: CaseResult) -> CaseResult {
+        if self.job.inspect(&mut case, Some(self.launcher)) && !case.mismatches.is_empty() {
+            case.status = Status::Failed(Cause::Snapshot);
+        }
+        case
+    }
+
+    pub fn list(&self) -> io::Result<Vec<String>> {
+        self.list_with(None)
+    }
+
+    fn list_with(&self, ignored: Option<Ignored>) -> io::Result<Vec<String>> {
+        let command = self.command(ignored, "--list");
+        // Listing merged doctests compiles them, which no test's time limit is meant for.
+        libtest::listed_cases(command, None)
+    }
+
+    fn watch(&self, threads: usize) -> io::Result<(Output, Ending)> {
+        let (run, timeout) = (self.job.run, self.job.policies.of(None).timeout);
+        let mut command = self.command(None, &format!("--test-threads={threads}"));
+        // Unless successes are listed, nothing confirms the progress lines.
+        command.args([
+            "--test-args",
+            if run.args.nocapture { "--nocapture" } else { "--show-output" },
+        ]);
+        let mut process = Process::spawn(command)?.gathering();
+        let (mut lines, mut output, mut last_line) =
+            (Lines::default(), Output::default(), Instant::now());
+        loop {
             let step = process.step(&mut |bytes| {
-                lines.push(bytes, &mut |line| take_line(line, &mut parts, &mut preamble));
-                if job.run.args.nocapture {
-                    job.run.report.echo(bytes);
+                lines.push(bytes, &mut |line| {
+                    output.take_line(line);
+                    last_line = Instant::now();
+                });
+                if run.args.nocapture {
+                    run.report.echo(bytes);
                 }
             })?;
-            match (step, parts.last()) {
-                (Step::Ended(ending), _) => break ending,
-                // The limit is on tests, not on compiling what comes before them.
-                (Step::Running, Some(part))
-                    if part.runs.last().is_some_and(|run| run.totals.is_none()) =>
-                {
-                    process.enforce(job.policies.of(None).timeout, part.ended);
-                }
-                (Step::Running, _) => {}
+            if let Step::Ended(ending) = step {
+                lines.flush(&mut |line| output.take_line(line));
+                return Ok((output, ending));
             }
-        };
-        if parts.is_empty() && !ending.is_success() && ending.stop != Some(Stop::Interrupt) {
-            bail!(Problem::new(
-                Exit::BuildFailed,
-                format!("the build failed\n{}", preamble.take().trim_end())
-            ));
+            // The limit is on tests, not on compiling what comes before them.
+            if output.is_in_a_run() {
+                process.enforce(timeout, last_line);
+            }
         }
-        Ok((parts, ending))
     }
 
-    fn command(&self, args: &[String]) -> Command {
-        let run = self.jobs[0].run;
-        let selection = &run.args.selection;
-        let mut cargo =
-            self.flags.command(&["test", "--doc", "--no-fail-fast", "--color=never"], self.scope);
-        cargo.envs(self.jobs[0].insta_variables(false));
-        cargo.args(["--config=term.quiet=false", "--"]).args(args);
-        cargo.args(match selection.ignored {
-            Ignored::Skip => None,
-            Ignored::Only => Some("--ignored"),
-            Ignored::Include => Some("--include-ignored"),
-        });
-        cargo.args(run.args.nocapture.then_some("--nocapture"));
-        // These only save time; the verdicts are filtered exactly. rustdoc splits arguments at spaces.
+    /// `ignored` replaces the run's own choice about ignored tests.
+    fn command(&self, ignored: Option<Ignored>, action: &str) -> Command {
+        let selection = &self.job.run.args.selection;
+        let mut args = vec![action.to_owned()];
+        args.extend(ignored.unwrap_or(selection.ignored).flag().map(str::to_owned));
+        // rustdoc splits arguments at spaces, so it gets one word of each filter. That only saves time:
+        // the verdicts are filtered exactly.
         let terms =
             if selection.patterns.is_empty() { &selection.filters } else { &selection.patterns };
-        let words: Option<Vec<&str>> = terms
-            .iter()
-            .map(|term| term.text.split_whitespace().find(|word| !word.starts_with('-')))
-            .collect();
-        cargo.args(words.unwrap_or_default());
+        let words =
+            terms.iter().map(|it| it.text.split_whitespace().find(|word| !word.starts_with('-')));
+        args.extend(
+            words.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter().map(str::to_owned),
+        );
         let skips = selection
             .skips
             .iter()
-            .filter(|_| !selection.is_exact)
-            .cloned()
-            .chain(self.unselected_folders());
-        cargo.args(
-            skips
-                .filter(|skip| !skip.contains(char::is_whitespace))
-                .map(|skip| format!("--skip={skip}")),
-        );
-        cargo
-    }
+            .filter(|it| !selection.is_exact && !it.contains(char::is_whitespace));
+        args.extend(skips.map(|skip| format!("--skip={skip}")));
 
-    fn libraries(&self) -> impl Iterator<Item = (&Suite, &Target)> {
-        self.all.iter().filter_map(|suite| Some((suite, library(suite)?)))
-    }
-
-    /// A doctest's name starts with its file, so a package's can be skipped by its source folder.
-    fn unselected_folders(&self) -> Vec<String> {
-        let folder = |target: &Target| {
-            let source =
-                target.src_path.strip_prefix(self.workspace_root).unwrap_or(&target.src_path);
-            source.with_file_name("").to_string_lossy().into_owned()
-        };
-        let selected: Vec<String> =
-            self.jobs.iter().filter_map(|job| library(job.suite)).map(folder).collect();
-        let folders = self.libraries().map(|(_, target)| folder(target));
-        folders
-            .filter(|folder| {
-                !selected.iter().any(|kept| kept.contains(folder) || folder.starts_with(kept))
-            })
-            .collect()
+        let mut command = self.launcher.command(Log::in_dir(self.job.run.scratch).path());
+        command.args(args.iter().flat_map(|arg| ["--test-args", arg]));
+        command
     }
 }
 
-fn library(suite: &Suite) -> Option<&Target> {
-    match &suite.source {
-        Source::Doctests(target) => Some(target),
-        Source::Target(..) | Source::Command(_) => None,
+impl Output {
+    fn is_in_a_run(&self) -> bool {
+        self.runs.last().is_some_and(|run| run.totals.is_none())
     }
-}
 
-/// The suite is in one partition as a whole, so only names count here.
-fn admits(job: &Job<'_>, name: &str) -> bool {
-    job.run.args.selection.admits_name(name)
-}
-
-fn take_part(parts: &mut Vec<Part>, suite: &Suite) -> Option<Part> {
-    let crate_name = library(suite)?.name.replace('-', "_");
-    Some(parts.remove(parts.iter().position(|part| part.crate_name == crate_name)?))
-}
-
-fn take_line(bytes: &[u8], parts: &mut Vec<Part>, preamble: &mut Capture) {
-    let line = String::from_utf8_lossy(bytes);
-    let is_between_runs =
-        parts.last().and_then(|part| part.runs.last()).is_none_or(|run| run.totals.is_some());
-    if let Some(name) = line.strip_prefix("   Doc-tests ").filter(|_| is_between_runs) {
-        let (crate_name, now) = (name.trim().replace('-', "_"), Instant::now());
-        return parts.push(Part {
-            crate_name,
-            runs: Vec::new(),
-            listed: Vec::new(),
-            text: Capture::default(),
-            started: now,
-            ended: now,
-        });
-    }
-    let Some(part) = parts.last_mut() else { return preamble.push(bytes) };
-    part.text.push(bytes);
-    part.ended = Instant::now();
-    if is_between_runs && output::announcement(line.trim_end()).is_some() {
-        part.runs.push(Transcript::default());
-    } else if is_between_runs {
-        return part.listed.extend(listed_name(&line).map(str::to_owned));
-    }
-    if let Some(run) = part.runs.last_mut() {
-        run.line(bytes);
+    fn take_line(&mut self, line: &[u8]) {
+        self.text.push(line);
+        if !self.is_in_a_run()
+            && output::announcement(String::from_utf8_lossy(line).trim_end()).is_some()
+        {
+            self.runs.push(Transcript::default());
+        }
+        if let Some(run) = self.runs.last_mut().filter(|run| run.totals.is_none()) {
+            run.line(line);
+        }
     }
 }

@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use tintype::internal::fields;
 use tintype::internal::finding::Finding;
+use tintype::internal::store::Store;
+use tintype_suite::runner::result::{CaseResult, Cause, Status, WHOLE_SUITE};
 
-/// By the name of the case; those from a thread that has none are under the empty name.
+/// By the name of the thread on which the context was made, which need not be a case's.
 pub type Findings = HashMap<String, Vec<Finding>>;
 
 pub struct Log(PathBuf);
@@ -36,10 +38,31 @@ impl Log {
         for line in text.lines() {
             let fields = fields::split(line);
             let finding = Finding::decode(&fields[1..]).ok_or_else(|| {
-                io::Error::other("an assertion's report is unreadable; the disk may be full, or the `tintype` library newer than this command")
+                io::Error::other("an assertion's report is unreadable; the disk may be full, or the `tintype` library and this command of different versions")
             })?;
             findings.entry(fields[0].to_string()).or_default().push(finding);
         }
         Ok(findings)
     }
+}
+
+/// The failure of a suite for the findings that no case has claimed, if any of them is a failure.
+///
+/// A thread can have any name, so the library may have taken one for a case and written a candidate for it.
+/// That is withdrawn here, where the real cases are known.
+pub fn outside_cases(findings: Findings, store: &Store) -> io::Result<Option<CaseResult>> {
+    let mut whole = CaseResult::new(WHOLE_SUITE.to_owned(), Status::Passed);
+    for (thread, findings) in findings {
+        for finding in findings {
+            match finding {
+                Finding::Used { is_named_after_case: true, .. } => whole.fail(
+                    Cause::Assertion,
+                    format!("the thread `{thread}` is not a test, so it cannot have a snapshot\nCall `context!()` in the test function and lend it to the thread."),
+                ),
+                Finding::Mismatch(mismatch) if whole.status == Status::Failed(Cause::Assertion) && mismatch.pending.is_none() => store.withdraw(&mismatch.id)?,
+                finding => whole.add(finding),
+            }
+        }
+    }
+    Ok((whole.status.is_failure() || !whole.used.is_empty()).then_some(whole))
 }

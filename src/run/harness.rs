@@ -1,21 +1,23 @@
 //! A `tintype-suite` binary, whose workers this program supervises directly.
 
 use std::io;
+use std::sync::Mutex;
 
 use tintype_suite::runner::budget::Slots;
+use tintype_suite::runner::lock;
 use tintype_suite::runner::pool::{Listing, Pool, Worker};
 use tintype_suite::runner::process::Ending;
 use tintype_suite::runner::result::{Cause, SuiteResult};
 
-use super::findings::Log;
+use super::findings::{self, Log};
 use super::job::Job;
 use super::launcher::Launcher;
-use super::libtest::ownerless;
 
 pub fn run(job: &Job<'_>, launcher: &Launcher<'_>, slots: Slots<'_>) -> io::Result<SuiteResult> {
     let (run, id, log) = (job.run, &job.suite.id, Log::in_dir(job.run.scratch));
     let command = || launcher.command(log.path());
-    let concurrency = job.concurrency(launcher);
+    // The cases that stopped at an insta mismatch. They are reported once they have run again.
+    let stopped = Mutex::new(Vec::new());
     let pool = Pool {
         suite: id,
         command: &command,
@@ -23,26 +25,41 @@ pub fn run(job: &Job<'_>, launcher: &Launcher<'_>, slots: Slots<'_>) -> io::Resu
         policies: &job.policies,
         report: run.report,
         budget: run.budget,
-        concurrency,
-        inspect: &|case| job.inspect(case),
+        concurrency: job.concurrency(launcher),
+        intercept: &|mut case| {
+            if job.inspect(&mut case, Some(launcher)) {
+                lock(&stopped).push(case);
+                return None;
+            }
+            Some(case)
+        },
     };
     let mut worker = pool.spawn()?;
     let result = match worker.list(job.policies.of(None).timeout)? {
         Listing::Cases(catalog) => {
-            pool.run(&catalog, &|name| job.admits(name), Some(worker), slots)
+            let chooser = job.chooser(catalog.cases().map(|(address, _)| address.name));
+            pool.run(&catalog, &chooser, Some(worker), slots)
         }
         Listing::Invalid(reason) => SuiteResult::failed(id, Cause::Test, reason),
         // `main` has chosen not to run its suite, which leaves a target that is judged by its exit status.
-        Listing::Ended(ending, output) if ending.is_success() && !worker.has_greeted => job
-            .skip_as_a_whole()
-            .unwrap_or_else(|| SuiteResult { has_cases: false, output, ..SuiteResult::new(id) }),
+        Listing::Ended(ending, output) if ending.is_success() && !worker.has_greeted => {
+            match run.args.selection.names_cases() {
+                true => job.skipped_for_having_no_cases(),
+                false => SuiteResult { has_cases: false, output, ..SuiteResult::new(id) },
+            }
+        }
         Listing::Ended(ending, output) => SuiteResult {
             output,
             ..SuiteResult::failed(id, ending.cut_short().0, before_cases(ending))
         },
     };
+    for mut case in std::mem::take(&mut *lock(&stopped)) {
+        let (_slots, name) = (run.budget.take_all(), case.name.clone());
+        job.gather(&mut case, launcher, &job.args_for_one(&name))?;
+        run.report.cases(id, [case]);
+    }
     // Only assertions in `main` itself are logged.
-    run.report.cases(id, ownerless(log.collect()?));
+    run.report.cases(id, findings::outside_cases(log.collect()?, launcher.store)?);
     Ok(result)
 }
 

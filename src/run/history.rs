@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tintype::internal::store;
 use tintype_suite::runner::report::Summary;
-use tintype_suite::runner::result::Status;
+use tintype_suite::runner::result::{Status, WHOLE_SUITE};
+
+use super::plan::Rerun;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct History {
     suites: BTreeMap<String, Entry>,
-    /// The ids of cases that have passed with no output section, whose first output is therefore a change.
-    pub silent_cases: BTreeSet<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,6 @@ pub struct Entry {
     pub failed_cases: BTreeSet<String>,
     /// The suite failed in a way that none of its cases accounts for.
     pub has_failed_whole: bool,
-    pub fixture_folders: Vec<String>,
 }
 
 fn path(state_dir: &Path) -> PathBuf {
@@ -37,12 +36,24 @@ impl Entry {
 }
 
 impl History {
-    /// It only orders and narrows runs, so a damaged file is as good as none.
-    pub fn read(state_dir: &Path) -> History {
-        fs::read(path(state_dir))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-            .unwrap_or_default()
+    /// `None` if there is none, or it is damaged.
+    pub fn read(state_dir: &Path) -> Option<History> {
+        serde_json::from_slice(&fs::read(path(state_dir)).ok()?).ok()
+    }
+
+    /// What `--failed` runs.
+    pub fn failures(&self) -> Rerun {
+        let failed = self.suites.iter().filter(|(_, entry)| entry.has_failed());
+        let cases = |entry: &Entry| (!entry.has_failed_whole).then(|| entry.failed_cases.clone());
+        failed.map(|(suite, entry)| (suite.clone(), cases(entry))).collect()
+    }
+
+    pub fn note_failed_whole(&mut self, suite: &str) {
+        self.suites.entry(suite.to_owned()).or_default().has_failed_whole = true;
+    }
+
+    pub fn forget_suites(&mut self, is_gone: impl Fn(&str) -> bool) {
+        self.suites.retain(|suite, _| !is_gone(suite));
     }
 
     pub fn write(&self, state_dir: &Path) -> std::io::Result<()> {
@@ -66,24 +77,27 @@ impl History {
         for suite in summary.suite_results.iter().filter(|suite| suite.status != Status::Skipped) {
             let entry = self.suites.entry(suite.name.clone()).or_default();
             if ran_whole(&suite.name) {
-                entry.failed_cases.clear();
+                // A case that was skipped this time has not passed since.
+                let is_skipped = |name: &String| {
+                    summary.skipped.iter().any(|it| *it.0 == *suite.name && it.1 == *name)
+                };
+                entry.failed_cases.retain(is_skipped);
                 entry.has_failed_whole = false;
             }
-            entry.fixture_folders.clone_from(&suite.fixture_folders);
-            let has_culprit = summary.failures.iter().any(|(name, _)| **name == suite.name);
-            entry.has_failed_whole |= suite.status.is_failure() && !has_culprit;
+            entry.has_failed_whole |= suite.status.is_failure();
         }
         for (suite, case) in &summary.passed {
             if let Some(entry) = self.suites.get_mut(&**suite) {
                 entry.failed_cases.remove(case);
             }
         }
+        // A failure outside any suite, as of insta's unclaimed files, always comes with one in a suite.
         for (suite, case) in &summary.failures {
-            self.suites
-                .entry(suite.to_string())
-                .or_default()
-                .failed_cases
-                .insert(case.name.clone());
+            match self.suites.get_mut(&**suite) {
+                Some(entry) if case.name == WHOLE_SUITE => entry.has_failed_whole = true,
+                Some(entry) => _ = entry.failed_cases.insert(case.name.clone()),
+                None => {}
+            }
         }
     }
 }

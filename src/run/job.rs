@@ -1,15 +1,17 @@
 //! What every way of running a suite is given.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::collections::{BTreeSet, HashSet};
+use std::io;
 use std::path::Path;
 
 use tintype_suite::runner::args::SuiteArgs;
 use tintype_suite::runner::budget::Budget;
 use tintype_suite::runner::policy::Policies;
+use tintype_suite::runner::process::Process;
 use tintype_suite::runner::report::Report;
 use tintype_suite::runner::result::{CaseResult, SuiteResult};
 
+use super::findings::Log;
 use super::launcher::Launcher;
 use crate::discovery::settings::Settings;
 use crate::discovery::suites::Suite;
@@ -22,7 +24,7 @@ pub struct Run<'a> {
     pub budget: &'a Budget,
     /// For files that last no longer than the run.
     pub scratch: &'a Path,
-    /// If the build has insta in it.
+    /// Set if the build has insta in it.
     pub insta: Option<&'a InstaRun<'a>>,
 }
 
@@ -30,7 +32,7 @@ pub struct Job<'a> {
     pub run: &'a Run<'a>,
     pub suite: &'a Suite,
     pub policies: Policies,
-    /// Under `--failed`, the cases that did.
+    /// The cases to run again, if not all: those that failed last time, or whose snapshots were just approved.
     pub only: Option<&'a BTreeSet<String>>,
 }
 
@@ -57,15 +59,20 @@ impl<'a> Job<'a> {
         self.only.is_none() && self.run.args.selection.is_everything()
     }
 
-    pub fn admits(&self, case: &str) -> bool {
-        self.run.args.selection.admits(&self.suite.id, case)
-            && self.only.is_none_or(|only| only.contains(case))
+    /// Tells which of the `listed` cases run. A case to run again that is not listed may have been renamed,
+    /// so then they all do.
+    pub fn chooser<'n>(&self, listed: impl Iterator<Item = &'n str>) -> impl Fn(&str) -> bool {
+        let only = self.only.filter(|only| {
+            let listed: HashSet<&str> = listed.collect();
+            only.iter().all(|name| listed.contains(name.as_str()))
+        });
+        let (selection, id) = (&self.run.args.selection, &self.suite.id);
+        move |case| selection.admits(id, case) && only.is_none_or(|only| only.contains(case))
     }
 
-    /// For a suite that cannot be divided: why this run leaves it out, if it does.
-    pub fn skip_as_a_whole(&self) -> Option<SuiteResult> {
-        let reason = "it has no cases that a filter could select";
-        self.run.args.selection.names_cases().then(|| SuiteResult::skipped(&self.suite.id, reason))
+    /// The verdict on a suite that cannot be divided, in a run that asks for cases by name.
+    pub fn skipped_for_having_no_cases(&self) -> SuiteResult {
+        SuiteResult::skipped(&self.suite.id, "it has no cases that a filter could select")
     }
 
     /// A suite that cannot be divided belongs to one partition.
@@ -77,25 +84,58 @@ impl<'a> Job<'a> {
             .is_none_or(|partition| partition.holds(&self.suite.id, ""))
     }
 
-    /// Adds the mismatches that only a case's output tells of.
-    pub fn inspect(&self, case: &mut CaseResult) {
-        self.run.insta.inspect(|insta| insta.inspect(self.suite, case));
+    /// Adds the insta mismatches that a case's output tells of. Returns whether the case should run again,
+    /// to gather those after its first.
+    pub fn inspect(&self, case: &mut CaseResult, launcher: Option<&Launcher<'_>>) -> bool {
+        let root = launcher.and_then(|it| it.launch.variable("INSTA_WORKSPACE_ROOT"));
+        self.run.insta.is_some_and(|insta| insta.inspect(self.suite, root.map(Path::new), case))
     }
 
-    pub fn insta_variables(&self, is_inspected: bool) -> Vec<(&'static str, OsString)> {
-        // Output that libtest does not capture is no case's.
-        let is_captured =
-            !self.run.args.nocapture && std::env::var_os("RUST_TEST_NOCAPTURE").is_none();
-        let package =
-            self.suite.target().filter(|_| is_inspected && is_captured).map(|(package, _)| package);
-        self.run.insta.map(|insta| insta.variables(package)).unwrap_or_default()
+    /// Runs the binary with these arguments so that insta goes on after each mismatch, and adds to the failed
+    /// `case` what that turns up.
+    pub fn gather(
+        &self,
+        case: &mut CaseResult,
+        launcher: &Launcher<'_>,
+        args: &[impl AsRef<std::ffi::OsStr>],
+    ) -> io::Result<()> {
+        if self.run.report.is_interrupted() {
+            return Ok(());
+        }
+        let log = Log::in_dir(self.run.scratch);
+        let mut command = launcher.gathering().command(log.path());
+        command.args(args);
+        let timeout = self.policies.of(Some(&case.name)).timeout;
+        let (ending, output) = Process::spawn(command)?.finish(timeout, &mut |_| {})?;
+        self.take_gathered(case, launcher, ending.is_success(), output);
+        log.collect()?.into_values().flatten().for_each(|finding| case.add(finding));
+        Ok(())
+    }
+
+    pub fn take_gathered(
+        &self,
+        case: &mut CaseResult,
+        launcher: &Launcher<'_>,
+        has_passed: bool,
+        output: String,
+    ) {
+        let root = launcher.launch.variable("INSTA_WORKSPACE_ROOT").map(Path::new);
+        self.run
+            .insta
+            .inspect(|insta| insta.take_gathered(self.suite, root, case, has_passed, output));
+    }
+
+    /// The arguments that run one case, in any harness that speaks libtest's protocol.
+    pub fn args_for_one<'n>(&self, name: &'n str) -> Vec<&'n str> {
+        let mut args = Vec::from_iter(self.run.args.selection.ignored.flag());
+        // With two threads, libtest prints nothing of its own while the test runs.
+        args.extend(["--exact", "--nocapture", "--test-threads=2", "--", name]);
+        args
     }
 
     /// How many of this suite's cases may run at once.
     pub fn concurrency(&self, launcher: &Launcher<'_>) -> usize {
-        // Cargo's `[env]` table may set the variable too.
-        let from_variable = || launcher.variable("RUST_TEST_THREADS")?.to_str()?.parse().ok();
-        match self.run.args.concurrency.or_else(from_variable) {
+        match self.run.args.concurrency.or_else(|| launcher.launch.test_threads()) {
             _ if self.policies.of(None).is_serial() => 1,
             Some(limit) => limit.get(),
             None => usize::MAX,

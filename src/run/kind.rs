@@ -86,18 +86,33 @@ fn is_written_for_harness(source: &Path) -> bool {
     has_main && mentions_harness(&tokens)
 }
 
-/// Whether the binary could answer the handshake. Asking one that cannot would run it, which a filter
-/// or a listing must not do.
-pub fn links_harness(binary: &Path) -> Result<bool> {
-    let finder = memchr::memmem::Finder::new(GREETING);
+/// The harness of a target with `harness = false`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CustomHarness {
+    Tintype,
+    Mimic,
+    Unknown,
+}
+
+/// Goes by what is linked into the binary. Asking a harness what it is would run one that does not
+/// understand the question, which a filter or a listing must not do.
+pub fn custom_harness(binary: &Path) -> Result<CustomHarness> {
+    // The second is in symbols, and the third in the source paths that even a stripped binary has.
+    let marks = [
+        (GREETING, CustomHarness::Tintype),
+        ("libtest_mimic", CustomHarness::Mimic),
+        ("libtest-mimic-", CustomHarness::Mimic),
+    ];
+    let finders = marks.map(|(mark, harness)| (memchr::memmem::Finder::new(mark), harness));
     let cannot_read = || format!("cannot read {}", binary.display());
     let (mut file, mut window) =
         (File::open(binary).with_context(cannot_read)?, Vec::with_capacity(128 << 10));
-    while file.by_ref().take(64 << 10).read_to_end(&mut window).with_context(cannot_read)? > 0 {
-        if finder.find(&window).is_some() {
-            return Ok(true);
-        }
+    let mut found = CustomHarness::Unknown;
+    while found != CustomHarness::Tintype
+        && file.by_ref().take(64 << 10).read_to_end(&mut window).with_context(cannot_read)? > 0
+    {
+        found = finders.iter().find(|it| it.0.find(&window).is_some()).map_or(found, |it| it.1);
         window.drain(..window.len().saturating_sub(GREETING.len()));
     }
-    Ok(false)
+    Ok(found)
 }

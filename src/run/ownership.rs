@@ -1,86 +1,54 @@
-//! Finds the snapshots that no case owns. Without evidence, a snapshot is taken to be in use.
+//! Finds the snapshots that no case used, and tells those whose case is gone from the rest.
+//!
+//! A snapshot is *orphaned* when neither this run's listing nor the source has its case. It is *unused* when its
+//! case passed without it, which a `cfg`, a variable or another system can explain. Without evidence it is neither.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use tintype::internal::slug::{self, STORE};
 use tintype::internal::store;
-use tintype_suite::runner::report::Summary;
+use tintype_suite::runner::report::{Summary, Unreferenced};
 
-use tintype_suite::runner::result::{CaseResult, Cause, Status};
-
-use super::history::History;
 use super::plan::Plan;
-use crate::discovery::packages::{Kind, Package};
+use crate::discovery::manifest::{self, Manifest};
+use crate::discovery::packages::Package;
 use crate::discovery::suites::{self, Suite};
 use crate::discovery::walk;
 use crate::discovery::workspace::Workspace;
+use crate::source;
 
 struct Evidence<'a> {
     workspace: &'a Workspace,
     plan: &'a Plan<'a>,
     summary: &'a Summary,
-    listed: &'a Listed,
-    purpose: Purpose,
-    /// By package: all its Rust source as one slug.
-    sources: RefCell<HashMap<&'a str, Rc<str>>>,
+    /// By package name.
+    vocabularies: RefCell<HashMap<&'a str, Rc<Vocabulary>>>,
 }
 
-/// The snapshots in the fixture folders that the suites had last time, by folder.
-pub struct Listed(HashMap<String, Vec<String>>);
-
-impl Listed {
-    /// For the start of a run, when a suite that lists its fixtures leaves the other cores idle.
-    pub fn early(workspace: &Workspace, plan: &Plan<'_>, history: &History) -> Listed {
-        let entries = plan
-            .suites
-            .selected
-            .iter()
-            .filter(|_| plan.is_unfiltered())
-            .filter_map(|suite| history.of(&suite.id));
-        Listed(
-            entries
-                .flat_map(|entry| &entry.fixture_folders)
-                .map(|folder| (folder.clone(), snapshots_under(workspace, folder)))
-                .collect(),
-        )
-    }
+/// The names in a package's source: its identifiers, its strings and the paths of its files.
+struct Vocabulary {
+    /// All of them as one slug, in which any spelling of a name can be found.
+    slug: String,
+    /// Whether some test may choose its snapshot's path, with `Context::at`.
+    calls_at: bool,
 }
 
-fn snapshots_under(workspace: &Workspace, folder: &str) -> Vec<String> {
-    let files = walk::files(&workspace.root().join(folder), &is_approved_snapshot).files;
-    files.into_iter().map(|path| [folder, &path].concat()).collect()
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Pruning,
-    /// A case with only mismatches got to its end, which is evidence enough to offer its unused snapshots as moves.
-    Moving,
-}
-
-/// Their ids, in order.
-pub fn unreferenced(
-    workspace: &Workspace,
-    plan: &Plan<'_>,
-    summary: &Summary,
-    listed: &Listed,
-    purpose: Purpose,
-) -> Vec<String> {
+pub fn unreferenced(workspace: &Workspace, plan: &Plan<'_>, summary: &Summary) -> Unreferenced {
+    let mut found = Unreferenced::default();
     if !plan.is_unfiltered() || summary.is_interrupted || summary.is_unfinished {
-        return Vec::new();
+        return found;
     }
-    let everything = suites::everything(&plan.metadata, &workspace.settings).unwrap_or_default();
-    let evidence =
-        Evidence { workspace, plan, summary, listed, purpose, sources: RefCell::default() };
-    let mut found = BTreeSet::from_iter(evidence.in_store(&everything));
-    found.extend(evidence.beside_fixtures());
+    let evidence = Evidence { workspace, plan, summary, vocabularies: RefCell::default() };
+    evidence.in_store(&mut found);
+    evidence.beside_fixtures(&mut found);
+    for ids in [&mut found.orphaned, &mut found.unused] {
+        ids.retain(|id| !workspace.settings.test.keep.iter().any(|glob| glob.0.matches(id)));
+        ids.sort();
+        ids.dedup();
+    }
     found
-        .into_iter()
-        .filter(|id| !workspace.settings.test.keep.iter().any(|glob| glob.0.matches(id)))
-        .collect()
 }
 
 fn is_approved_snapshot(name: &str) -> bool {
@@ -96,76 +64,97 @@ fn stem(id: &str) -> &str {
     id[name_start..].find('.').map_or(id, |dot| &id[..name_start + dot])
 }
 
-/// The folder in the store that the library gives the suite.
-fn folder_of(suite: &Suite) -> String {
-    let name = match suite.target() {
-        Some((_, target)) if matches!(target.kind(), Kind::Test | Kind::Bench) => {
-            target.name.replace('-', "_")
-        }
-        Some((_, target)) if target.kind() == Kind::Example => format!("@bin-{}", target.name),
-        _ => suite.name.clone(),
-    };
-    slug::suite_folder(&suite.package, &name)
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 impl<'a> Evidence<'a> {
     /// The snapshots under a folder that no case of this run used.
-    fn unused(&self, folder: &str) -> Vec<String> {
-        let ids = self
-            .listed
-            .0
-            .get(folder)
-            .map_or_else(|| Cow::Owned(snapshots_under(self.workspace, folder)), Cow::Borrowed);
-        ids.iter().filter(|id| !self.summary.owners.contains_key(*id)).cloned().collect()
+    fn not_used(&self, folder: &str) -> Vec<String> {
+        let files = walk::files(&self.workspace.root().join(folder), &is_approved_snapshot).files;
+        let ids = files.into_iter().map(|path| [folder, &path].concat());
+        ids.filter(|id| !self.summary.owners.contains_key(id)).collect()
     }
 
-    fn in_store(&self, everything: &'a [Suite]) -> Vec<String> {
+    fn in_store(&self, found: &mut Unreferenced) {
         let mut by_folder = HashMap::<String, Vec<String>>::new();
-        for id in self.unused(&format!("{STORE}/")) {
+        for id in self.not_used(&format!("{STORE}/")) {
             if let Some((end, _)) = id.match_indices('/').nth(3) {
                 by_folder.entry(id[..end].to_owned()).or_default().push(id);
             }
         }
-        let mut found = Vec::new();
+        let Ok(everything) =
+            suites::everything(&self.plan.selected.metadata, &self.workspace.settings)
+        else {
+            return;
+        };
         for (folder, ids) in by_folder {
-            let owners: Vec<&Suite> = everything
-                .iter()
-                .filter(|suite| folder_of(suite).eq_ignore_ascii_case(&folder))
-                .collect();
-            match owners[..] {
-                [] if self.plan.covers_workspace() => found.extend(ids),
-                [suite] if self.reports_use(suite) => {
-                    found.extend(self.among_cases(suite, &folder, ids))
+            let owns = |it: &&Suite| {
+                slug::suite_folder(&it.package, &it.library_name()).eq_ignore_ascii_case(&folder)
+            };
+            match Vec::from_iter(everything.iter().filter(owns))[..] {
+                [] if self.is_suite_gone(&folder) => {
+                    found.orphaned.extend(ids.into_iter().filter(|id| !self.may_be_chosen_path(id)))
+                }
+                [owner] => {
+                    let ran = self
+                        .plan
+                        .suites()
+                        .iter()
+                        .find(|it| it.id == owner.id && self.reports_use(it));
+                    ran.inspect(|suite| self.among_cases(suite, &folder, ids, found));
                 }
                 _ => {}
             }
         }
-        found
     }
 
-    /// It ran whole, and would have said so had it used a snapshot. Behind a target runner it may be unable to.
+    /// Whether the store's `folder`, which no suite of this workspace has, is nobody else's either.
+    fn is_suite_gone(&self, folder: &str) -> bool {
+        let is_of = |package: &str| {
+            let prefix = slug::package_folder(package) + "/";
+            folder.to_ascii_lowercase().starts_with(&prefix.to_ascii_lowercase())
+        };
+        let selected = &self.plan.selected;
+        if selected.metadata.packages.iter().any(|package| is_of(&package.name)) {
+            return self.plan.covers_its_packages()
+                && selected.suites.packages.iter().any(|it| is_of(&it.name));
+        }
+        // Several workspaces may share one root, and a package may be excluded from this one for now.
+        let root = self.workspace.root();
+        if !self.plan.covers_workspace() || root != selected.metadata.workspace_root {
+            return false;
+        }
+        let mut manifests =
+            walk::files_of_anyone(root, &|name| name == manifest::FILE_NAME).files.into_iter();
+        !manifests.any(|path| {
+            let manifest = Manifest::read(root.join(path).parent().unwrap_or(root));
+            manifest.is_ok_and(|manifest| manifest.package_name().is_some_and(is_of))
+        })
+    }
+
+    /// Whether the suite ran whole, and would have said so had it used a snapshot. Behind a target runner it
+    /// may be unable to.
     fn reports_use(&self, suite: &Suite) -> bool {
-        let has_cases = self
-            .summary
-            .suite_results
-            .iter()
-            .any(|result| *result.name == *suite.id && result.has_cases);
-        let is_heard = !self.plan.has_target_runner()
-            || self.summary.owners.values().any(|owner| owner.0 == suite.id);
-        // A case file that cannot be read hides the names of its cases.
-        let mut faults = self
-            .summary
-            .failures
-            .iter()
-            .filter(|(id, _)| *id == suite.id)
-            .flat_map(|(_, case)| &case.messages);
+        let summary = self.summary;
+        let has_cases =
+            summary.suite_results.iter().any(|it| *it.name == *suite.id && it.has_cases);
+        let is_heard =
+            self.plan.built.launches(suite).iter().all(|launch| launch.runner.is_empty())
+                || summary.owners.values().any(|owner| owner.0 == suite.id);
         let is_listed_whole =
-            !faults.any(|fault| fault.location.as_ref().is_some_and(|at| at.contains(".snap:")));
-        has_cases && is_heard && is_listed_whole && self.plan.ran_whole(self.summary, &suite.id)
+            !summary.failures.iter().any(|(id, case)| *id == suite.id && case.hides_cases);
+        has_cases && is_heard && is_listed_whole && self.plan.ran_whole(summary, &suite.id)
     }
 
-    fn among_cases(&self, suite: &'a Suite, folder: &str, mut ids: Vec<String>) -> Vec<String> {
-        let Some((package, _)) = suite.target() else { return Vec::new() };
+    fn among_cases(
+        &self,
+        suite: &'a Suite,
+        folder: &str,
+        ids: Vec<String>,
+        found: &mut Unreferenced,
+    ) {
+        let Some((package, _)) = suite.target() else { return };
         let stems = |cases: Vec<&str>| -> HashSet<String> {
             cases.into_iter().map(|case| slug::case_stem(folder, case)).collect()
         };
@@ -176,51 +165,39 @@ impl<'a> Evidence<'a> {
             .chain(&undecided)
             .flat_map(|stem| stem.match_indices('/').map(|(at, _)| &stem[..at]))
             .collect();
-        ids.retain(|id| {
-            let stem = stem(id);
-            if undecided.contains(stem) || passed.contains(stem) {
-                return !undecided.contains(stem)
-                    && !self
-                        .has_conditional_code(package, stem.rsplit('/').next().unwrap_or(stem));
+        for id in ids {
+            let stem = stem(&id);
+            if undecided.contains(stem) {
+                continue;
             }
-            // The first part of the name that no case here has: a function, or a module that is compiled out.
-            let ends = stem
-                .match_indices('/')
-                .map(|(at, _)| at)
-                .filter(|&at| at > folder.len())
-                .chain([stem.len()]);
+            if passed.contains(stem) {
+                found.unused.push(id);
+                continue;
+            }
+            // The first part of the name that no case here has. It is a function, or a module that is compiled out.
+            let ends = stem.match_indices('/').map(|(at, _)| at).filter(|&at| at > folder.len());
             let missing = ends
                 .map(|end| &stem[..end])
                 .find(|prefix| !modules.contains(prefix))
                 .unwrap_or(stem);
-            !self.source_mentions(package, missing.rsplit('/').next().unwrap_or(missing))
-        });
-        ids
-    }
-
-    fn got_to_its_end(&self, case: &CaseResult) -> bool {
-        self.purpose == Purpose::Moving && case.status == Status::Failed(Cause::Snapshot)
+            if !self.vocabulary(package).has(last_part(missing)) {
+                found.orphaned.push(id);
+            }
+        }
     }
 
     fn passed(&self, suite: &str) -> Vec<&str> {
-        let ended = self
-            .summary
-            .failures
+        self.summary
+            .passed
             .iter()
-            .filter(|(_, case)| self.got_to_its_end(case))
-            .map(|(suite, case)| (suite, &case.name));
-        let cases = self.summary.passed.iter().map(|(suite, name)| (suite, name)).chain(ended);
-        cases.filter(|case| **case.0 == *suite).map(|case| case.1.as_str()).collect()
+            .filter(|case| *case.0 == *suite)
+            .map(|case| case.1.as_str())
+            .collect()
     }
 
     /// The cases that were skipped or failed, and so may not have reached their assertions.
     fn undecided(&self, suite: Option<&str>) -> Vec<&str> {
-        let failed = self
-            .summary
-            .failures
-            .iter()
-            .filter(|(_, case)| !self.got_to_its_end(case))
-            .map(|(suite, case)| (suite, &case.name));
+        let failed = self.summary.failures.iter().map(|(suite, case)| (suite, &case.name));
         let cases = self.summary.skipped.iter().map(|(suite, name)| (suite, name)).chain(failed);
         cases
             .filter(|case| suite.is_none_or(|suite| **case.0 == *suite))
@@ -228,61 +205,35 @@ impl<'a> Evidence<'a> {
             .collect()
     }
 
-    /// Slugs have no punctuation, so this is one text in which any spelling of a name can be found.
-    fn source_of(&self, package: &'a Package) -> Rc<str> {
-        let slugged = || {
-            slug::slug(&String::from_iter(
-                package.sources().map(|(path, text)| format!(" {} {text} ", path.display())),
-            ))
-            .into()
-        };
-        Rc::clone(self.sources.borrow_mut().entry(&package.name).or_insert_with(slugged))
+    fn vocabulary(&self, package: &'a Package) -> Rc<Vocabulary> {
+        let mut known = self.vocabularies.borrow_mut();
+        Rc::clone(known.entry(&package.name).or_insert_with(|| Rc::new(Vocabulary::of(package))))
     }
 
-    /// A case that is still in the source may be behind a `cfg` or a feature.
-    fn source_mentions(&self, package: &'a Package, part: &str) -> bool {
-        match slug::without_hash(part) {
-            Some(start) => self.source_of(package).contains(start),
-            None => self.source_of(package).contains(&format!("-{}-", part.trim_matches('-'))),
-        }
+    /// The packages in which some test may keep a snapshot anywhere.
+    fn choosers_of_paths(&self) -> impl Iterator<Item = Rc<Vocabulary>> {
+        let packages = self.plan.selected.metadata.packages.iter();
+        packages.map(|package| self.vocabulary(package)).filter(|vocabulary| vocabulary.calls_at)
     }
 
-    /// So may an assertion, in a function that has a `cfg` inside it.
-    fn has_conditional_code(&self, package: &'a Package, function: &str) -> bool {
-        let source = self.source_of(package);
-        let mut bodies =
-            source.split("-fn-").filter_map(|rest| rest.strip_prefix(function)?.strip_prefix('-'));
-        bodies.any(|body| {
-            body.split('-').take_while(|word| *word != "test").any(|word| word == "cfg")
-        })
+    /// Whether a test that is compiled out, or that returned early, may name this file.
+    fn may_be_chosen_path(&self, id: &str) -> bool {
+        self.choosers_of_paths().any(|vocabulary| vocabulary.has(&slug::slug(last_part(id))))
     }
 
-    /// Some case that did not pass in this run may keep a snapshot anywhere, with `at`.
-    fn may_have_missed_a_path(&self, has_all_run: bool) -> bool {
-        let packages = || self.plan.metadata.packages.iter();
-        (!has_all_run || !self.undecided(None).is_empty())
-            && packages()
-                .flat_map(|package| package.sources())
-                .any(|(_, text)| text.contains(".at("))
-    }
-
-    fn beside_fixtures(&self) -> Vec<String> {
-        let mut found = Vec::new();
-        let results = &self.summary.suite_results;
+    fn beside_fixtures(&self, found: &mut Unreferenced) {
+        let (plan, summary) = (self.plan, self.summary);
         // A suite that did not run may share the folder, and name its snapshots otherwise.
-        let has_all_run = self.plan.covers_workspace()
-            && self
-                .plan
-                .suites
-                .selected
-                .iter()
-                .all(|suite| self.plan.ran_whole(self.summary, &suite.id));
-        for result in
-            results.iter().filter(|result| self.plan.ran_whole(self.summary, &result.name))
-        {
+        let has_all_run = plan.covers_workspace()
+            && plan.suites().iter().all(|it| plan.ran_whole(summary, &it.id));
+        for result in summary.suite_results.iter().filter(|it| plan.ran_whole(summary, &it.name)) {
             for folder in &result.fixture_folders {
-                let unused = self.unused(folder);
-                if unused.is_empty() {
+                let not_used = self.not_used(folder);
+                let undecided = tails(self.undecided(None));
+                let has_missed_a_case = !has_all_run || !undecided.is_empty();
+                if not_used.is_empty()
+                    || (has_missed_a_case && self.choosers_of_paths().next().is_some())
+                {
                     continue;
                 }
                 let is_input = |name: &str| !name.contains(".expected") && !name.starts_with('.');
@@ -291,19 +242,40 @@ impl<'a> Evidence<'a> {
                 for path in listing.files.into_iter().chain(listing.links) {
                     inputs.entry(stem(&path).to_owned()).or_default().push(path);
                 }
-                let (passed, undecided) =
-                    (tails(self.passed(&result.name)), tails(self.undecided(None)));
+                let passed = tails(self.passed(&result.name));
                 let has_passed = |path: &String| {
                     has_all_run && passed.contains(&**path) && !undecided.contains(&**path)
                 };
-                if !self.may_have_missed_a_path(has_all_run) {
-                    found.extend(unused.into_iter().filter(|id| {
-                        inputs.get(stem(&id[folder.len()..])).into_iter().flatten().all(has_passed)
-                    }));
+                for id in not_used {
+                    match inputs.get(stem(&id[folder.len()..])) {
+                        None if !self.may_be_chosen_path(&id) => found.orphaned.push(id),
+                        Some(inputs) if inputs.iter().all(has_passed) => found.unused.push(id),
+                        _ => {}
+                    }
                 }
             }
         }
-        found
+    }
+}
+
+impl Vocabulary {
+    fn of(package: &Package) -> Vocabulary {
+        let (mut text, mut calls_at) = (String::from(" "), false);
+        for (path, code) in package.sources() {
+            let words = source::words(&code);
+            calls_at |= words.windows(2).any(|pair| pair == [".", "at"]);
+            let path = path.strip_prefix(package.dir()).unwrap_or(&path).to_string_lossy();
+            text.extend([&path, " ", &words.join(" "), " "]);
+        }
+        Vocabulary { slug: slug::slug(&text), calls_at }
+    }
+
+    /// Whether the source still has a name that gives this part of a path. Its case may be behind a `cfg`.
+    fn has(&self, part: &str) -> bool {
+        match slug::without_hash(part) {
+            Some(start) => self.slug.contains(start),
+            None => self.slug.contains(&format!("-{}-", part.trim_matches('-'))),
+        }
     }
 }
 

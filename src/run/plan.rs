@@ -1,275 +1,272 @@
 //! From a request to built suites, and from those to running ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::{panic, thread};
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use tintype::internal::store::Store;
 use tintype::internal::text::count;
 use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::interrupt;
 use tintype_suite::runner::process::Orphans;
 use tintype_suite::runner::report::Summary;
-use tintype_suite::runner::result::{Status, SuiteResult};
+use tintype_suite::runner::result::{Cause, Status, SuiteResult};
 
-use super::build::{Builder, Built};
-use super::doctests::Doctests;
+use super::cargo::{Builder, Built, Config};
 use super::history::History;
 use super::job::{Job, Run};
-use super::kind::{self, Manifests};
-use super::launcher::{Launcher, Surroundings};
-use super::recall::Recall;
+use super::kind::{self, CustomHarness, Manifests};
+use super::launcher::Launcher;
 use super::request::Request;
 use super::schedule::{self, Task, Way};
-use super::toolchain::Toolchain;
 use crate::discovery::packages::Metadata;
-use crate::discovery::suites::{Scope, Source, Suite, Suites};
+use crate::discovery::scope::{Scope, Suites};
+use crate::discovery::suites::{self, Source, Suite};
 use crate::discovery::workspace::Workspace;
+use crate::insta::running::Pass;
 use crate::problem::Problem;
 use crate::tty::Console;
 
 pub type SuiteCases = (Arc<str>, Option<Vec<String>>);
 
-pub struct Plan<'a> {
+/// What to run again, by suite id: some cases, or with `None` the whole suite.
+pub type Rerun = BTreeMap<String, Option<BTreeSet<String>>>;
+
+/// The suites that a request comes to, before they are built.
+pub struct Selected<'a> {
     workspace: &'a Workspace,
     request: &'a Request,
-    history: &'a History,
+    config: Config,
     pub metadata: Metadata,
     pub suites: Suites,
-    built: Built,
-    toolchain: Toolchain,
+    /// `None` if everything that the request selects runs.
+    pub rerun: Option<Rerun>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn make(
+pub struct Plan<'a> {
+    pub selected: Selected<'a>,
+    pub built: Built,
+}
+
+impl<'a> Selected<'a> {
+    pub fn new(
         workspace: &'a Workspace,
         request: &'a Request,
-        history: &'a History,
-        console: Console,
-    ) -> Result<Plan<'a>> {
-        let recall = Recall { state_dir: workspace.state_dir() };
-        let build = |metadata: &Metadata| {
-            let suites = select(workspace, request, history, metadata)?;
-            let built =
-                Builder { flags: &request.cargo, scope: &request.scope, console }.build(&suites)?;
-            anyhow::Ok((suites, built))
+        rerun: Option<Rerun>,
+    ) -> Result<Selected<'a>> {
+        let state_dir = workspace.state_dir();
+        let (metadata, config) = std::thread::scope(|scope| {
+            let config =
+                scope.spawn(|| Config::ask(&request.cargo, &request.build.platforms, &state_dir));
+            let metadata = Metadata::read(&request.cargo);
+            (metadata, config.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let (metadata, config) = (metadata?, config?);
+        // A suite that is gone may have been renamed, and then any suite may be the one.
+        let existing = suites::everything(&metadata, &workspace.settings)?;
+        let rerun =
+            rerun.filter(|it| it.keys().all(|id| existing.iter().any(|suite| *suite.id == **id)));
+        let suites = match &rerun {
+            Some(rerun) => select_again(workspace, &request.scope, &metadata, rerun)?,
+            None => select(workspace, &request.scope, &metadata)?,
         };
-        // Asking Cargo what there is to build takes as long as a build with nothing to do, so the
-        // build starts on last time's answer, and counts only if that is still the answer.
-        thread::scope(|scope| {
-            let survey = scope.spawn(|| {
-                let toolchain = Toolchain::probe(&request.cargo, &recall)?;
-                anyhow::Ok((
-                    Metadata::read_with(toolchain.cargo(), request.cargo.manifest_path.as_deref())?,
-                    toolchain,
-                ))
-            });
-            let early = recall.metadata().map(|guess| (build(&guess), guess));
-            let (metadata, toolchain) =
-                survey.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-            let (suites, built) = match early {
-                Some((outcome, guess))
-                    if guess.json == metadata.json || interrupt::is_requested() =>
-                {
-                    outcome?
-                }
-                _ => {
-                    recall.save_metadata(&metadata);
-                    build(&metadata)?
-                }
-            };
-            Ok(Plan { workspace, request, history, metadata, suites, built, toolchain })
-        })
+        Ok(Selected { workspace, request, config, metadata, suites, rerun })
+    }
+
+    pub fn build(self, console: Console) -> Result<Plan<'a>> {
+        let Request { cargo, build: flags, scope, .. } = self.request;
+        let builder = Builder {
+            cargo,
+            flags,
+            target_flags: &scope.targets,
+            is_partial: !scope.selectors.is_empty() || self.rerun.is_some(),
+            config: &self.config,
+            metadata: &self.metadata,
+            suites: &self.suites,
+            console,
+        };
+        Ok(Plan { built: builder.build()?, selected: self })
+    }
+}
+
+fn select(workspace: &Workspace, scope: &Scope, metadata: &Metadata) -> Result<Suites> {
+    let suites = scope.select(metadata, &workspace.settings)?;
+    if !suites.selected.is_empty() || !scope.targets.is_empty() {
+        return Ok(suites);
+    }
+    let hint = match suites.left_out {
+        0 if !suites.packages_left_out.is_empty() => {
+            "`--workspace` takes the other packages too".to_owned()
+        }
+        0 => "add a test file such as tests/parser_tests.rs".to_owned(),
+        left_out => {
+            format!("`--all-targets` runs the {} with other names", count(left_out, "test target"))
+        }
+    };
+    bail!(Problem::no_match(
+        "no suite found: no test target's name ends in `_tests` or `-tests`",
+        Some(hint)
+    ))
+}
+
+/// A suite is run again even if it took a flag such as `--all-targets` to run it the first time.
+fn select_again(
+    workspace: &Workspace,
+    scope: &Scope,
+    metadata: &Metadata,
+    rerun: &Rerun,
+) -> Result<Suites> {
+    let mut suites =
+        Scope { all_targets: true, ..scope.clone() }.select(metadata, &workspace.settings)?;
+    if scope.targets.is_empty() {
+        suites.selected =
+            suites.all.iter().filter(|suite| scope.is_asked_for(suite)).cloned().collect();
+    }
+    suites.selected.retain(|suite| rerun.contains_key(&*suite.id));
+    Ok(suites)
+}
+
+impl Plan<'_> {
+    pub fn suites(&self) -> &[Suite] {
+        &self.selected.suites.selected
+    }
+
+    /// How many cases may run at once. A limit on a suite's threads is one on the whole run, since under
+    /// Cargo suites never overlap.
+    pub fn jobs(&self) -> usize {
+        let Request { jobs, args, .. } = self.selected.request;
+        let launches = self.suites().iter().flat_map(|suite| self.built.launches(suite));
+        let limit = jobs.or(args.concurrency).or(launches.filter_map(|it| it.test_threads()).min());
+        limit.map_or_else(|| args.jobs(), NonZeroUsize::get)
     }
 
     /// Runs everything, and returns the seconds of work in each suite that ran whole.
-    pub fn execute(&self, run: &Run<'_>, store: &Store) -> Result<Vec<(String, f64)>> {
+    pub fn execute(
+        &self,
+        run: &Run<'_>,
+        store: &Store,
+        history: &History,
+    ) -> Result<Vec<(String, f64)>> {
         let _orphans = Orphans::adopt();
-        self.with_tasks(run, store, |tasks, doctests, skipped| {
-            run.report.expect_suites(tasks.len() + doctests.jobs.len() + skipped.len());
-            skipped.into_iter().for_each(|suite| run.report.suite(suite));
-            let costs = schedule::run_all(tasks, self.history);
-            if !doctests.jobs.is_empty() && !run.report.refuses_to_start() {
-                doctests.run(run.budget.total())?;
-            }
+        self.with_tasks(run, store, |tasks, not_run| {
+            run.report.expect_suites(tasks.len() + not_run.len());
+            not_run.into_iter().for_each(|suite| run.report.suite(suite));
+            let costs = schedule::run_all(tasks, history);
             Ok(costs.into_iter().map(|(suite, seconds)| (suite.to_owned(), seconds)).collect())
         })
     }
 
     /// Each suite's id with its cases, in order. A suite without cases has `None`.
     pub fn list(&self, run: &Run<'_>, store: &Store) -> Result<Vec<SuiteCases>> {
-        self.with_tasks(run, store, |tasks, doctests, _| {
+        self.with_tasks(run, store, |tasks, _| {
             let list = |task: &Task<'_>| {
                 let id = &task.job.suite.id;
-                Ok((
-                    Arc::clone(id),
-                    task.list()
-                        .map_err(|error| Problem::new(Exit::Failed, format!("{id}: {error}")))?,
-                ))
+                let cases =
+                    task.list().map_err(|it| Problem::new(Exit::Failed, format!("{id}: {it}")))?;
+                Ok((Arc::clone(id), cases))
             };
             let mut suites = tasks.par_iter().map(list).collect::<Result<Vec<_>>>()?;
-            if !doctests.jobs.is_empty() {
-                suites.extend(
-                    doctests
-                        .jobs
-                        .iter()
-                        .map(|job| Arc::clone(&job.suite.id))
-                        .zip(doctests.list()?.into_iter().map(Some)),
-                );
-            }
             suites.sort();
             Ok(suites)
         })
     }
 
-    /// Sorts the selected suites into those that this program runs, those that Cargo runs, and the skipped.
+    /// `work` gets the suites to run, and the verdicts on those that Cargo leaves out.
     fn with_tasks<T>(
         &self,
         run: &Run<'_>,
         store: &Store,
-        work: impl FnOnce(Vec<Task<'_>>, Doctests<'_>, Vec<SuiteResult>) -> Result<T>,
+        work: impl FnOnce(Vec<Task<'_>>, Vec<SuiteResult>) -> Result<T>,
     ) -> Result<T> {
-        let Request { cargo, scope, .. } = self.request;
-        let mut output_dir = std::path::absolute(
-            cargo.target_dir.as_ref().unwrap_or(&self.metadata.target_directory),
-        )?;
-        output_dir.extend(
-            self.toolchain.target_subdir.as_deref().into_iter().chain([cargo.profile_dir()]),
+        let Selected { workspace, request, rerun, .. } = &self.selected;
+        let manifests = Manifests::read(self.suites())?;
+        manifests.check_declarations(self.suites(), store)?;
+        let only = |suite: &Suite| rerun.as_ref()?.get(&*suite.id)?.as_ref();
+        let jobs = Vec::from_iter(
+            self.suites().iter().map(|it| Job::new(run, it, &workspace.settings, only(it))),
         );
-        let surroundings =
-            Surroundings { toolchain: &self.toolchain, built: &self.built, output_dir, store };
-        let manifests = Manifests::read(&self.suites.selected)?;
-        manifests.check_declarations(&self.suites.selected, store)?;
-        let jobs: Vec<Job<'_>> = self
-            .suites
-            .selected
-            .iter()
-            .map(|suite| Job::new(run, suite, &self.workspace.settings, self.failed_cases(suite)))
-            .collect();
 
-        let (mut tasks, mut doctest_jobs, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tasks, mut not_run) = (Vec::new(), Vec::new());
         for job in &jobs {
-            let way = match &job.suite.source {
-                Source::Doctests(..) => {
-                    doctest_jobs.extend(job.is_in_partition_as_a_whole().then_some(job));
-                    continue;
-                }
-                Source::Command(command) => Way::Command(command, store),
-                Source::Target(package, target) => {
-                    let Some(binary) = self.built.binary(package, target) else {
-                        let reason = format!(
-                            "it needs the features {}",
-                            target.required_features.join(", ")
-                        );
-                        skipped.push(SuiteResult::skipped(&job.suite.id, reason));
-                        continue;
-                    };
-                    let mut launcher = Launcher::new(&surroundings, package, target, binary)?;
-                    launcher.variables.extend(
-                        job.insta_variables(true)
-                            .into_iter()
-                            .map(|(name, value)| (name.into(), value)),
-                    );
-                    match manifests.uses_libtest(package, target) {
-                        true => Way::Libtest(launcher),
-                        false if kind::links_harness(binary)? => Way::Harness(launcher),
-                        false => Way::Foreign(launcher),
+            if let Source::Command(command) = &job.suite.source {
+                tasks.push(Task { job, way: Way::Command(command, store) });
+            } else if self.built.launches(job.suite).is_empty() {
+                not_run.extend(self.verdict_without_launch(job.suite));
+            }
+            for launch in self.built.launches(job.suite) {
+                let launcher = Launcher { launch, store, insta: run.insta, pass: Pass::Verdict };
+                let way = match job.suite.target() {
+                    None => Way::Doctests(launcher),
+                    Some((package, target)) if manifests.uses_libtest(package, target) => {
+                        Way::Libtest(launcher)
                     }
-                }
-            };
-            match (&way, job.skip_as_a_whole()) {
-                (Way::Foreign(_) | Way::Command(..), _) if !job.is_in_partition_as_a_whole() => {}
-                (Way::Foreign(_) | Way::Command(..), Some(skip)) => skipped.push(skip),
-                _ => tasks.push(Task { job, way }),
+                    Some(_) => match kind::custom_harness(&launch.program)? {
+                        CustomHarness::Tintype => Way::Harness(launcher),
+                        CustomHarness::Mimic => Way::Mimic(launcher, &request.raw_args.shared),
+                        CustomHarness::Unknown => Way::Foreign(launcher, &request.raw_args.shared),
+                    },
+                };
+                tasks.push(Task { job, way });
             }
         }
-        let workspace_root = &self.metadata.workspace_root;
-        work(
-            tasks,
-            Doctests {
-                jobs: doctest_jobs,
-                all: &self.suites.all,
-                flags: cargo,
-                scope,
-                workspace_root,
-            },
-            skipped,
-        )
+
+        // A foreign harness that runs by itself may have any options, even ones that Tintype has too.
+        if tasks.iter().all(|task| matches!(task.way, Way::Foreign(..))) {
+            for task in &mut tasks {
+                if let Way::Foreign(_, args) = &mut task.way {
+                    *args = &request.raw_args.all;
+                }
+            }
+        } else if let Some(problem) = request.raw_args.problem() {
+            bail!(problem);
+        }
+        tasks.retain(|task| {
+            matches!(task.way, Way::Libtest(_) | Way::Harness(_) | Way::Mimic(..))
+                || task.job.is_in_partition_as_a_whole()
+        });
+        work(tasks, not_run)
     }
 
-    /// Under `--failed`, the cases to run again; `None` for all of them.
-    fn failed_cases(&self, suite: &Suite) -> Option<&BTreeSet<String>> {
-        let entry = self
-            .history
-            .of(&suite.id)
-            .filter(|entry| self.request.only_failed && !entry.has_failed_whole)?;
-        Some(&entry.failed_cases)
-    }
-
-    /// A run of doctests alone has built nothing to tell by.
-    pub fn uses_insta(&self) -> bool {
-        self.built.has_insta
-            || self
-                .metadata
-                .packages
-                .iter()
-                .flat_map(|package| &package.dependencies)
-                .any(|it| it.name == "insta")
-    }
-
-    pub fn has_target_runner(&self) -> bool {
-        self.toolchain.runner.is_some()
+    fn verdict_without_launch(&self, suite: &Suite) -> Option<SuiteResult> {
+        let features = suite.target().map_or(&[][..], |(_, target)| &target.required_features);
+        if !features.is_empty() {
+            Some(SuiteResult::skipped(
+                &suite.id,
+                format!("it needs the features {}", features.join(", ")),
+            ))
+        } else if !self.selected.request.scope.targets.is_empty() {
+            None
+        } else if suite.is_doctests() {
+            Some(SuiteResult::skipped(&suite.id, "Cargo runs no doctests for this target"))
+        } else {
+            Some(SuiteResult::failed(&suite.id, Cause::Test, "Cargo did not say how to start it"))
+        }
     }
 
     pub fn is_unfiltered(&self) -> bool {
-        self.request.args.selection.is_everything()
-            && !self.request.only_failed
-            && !self.request.args.reformat
+        let args = &self.selected.request.args;
+        args.selection.is_everything() && self.selected.rerun.is_none() && !args.reformat
+    }
+
+    /// Whether no selector or target flag narrows the run within its packages.
+    pub fn covers_its_packages(&self) -> bool {
+        let scope = &self.selected.request.scope;
+        scope.selectors.is_empty() && scope.targets.is_empty()
     }
 
     pub fn covers_workspace(&self) -> bool {
-        let Scope { selectors, packages, excluded, .. } = &self.request.scope;
-        selectors.is_empty() && packages.is_empty() && excluded.is_empty()
+        self.covers_its_packages()
+            && self.selected.suites.packages.len() == self.selected.metadata.packages.len()
     }
 
-    /// Every case that the suite has was given a verdict.
+    /// Whether the suite got to its end, with no filter to leave a case out.
     pub fn ran_whole(&self, summary: &Summary, suite_id: &str) -> bool {
-        let has_ended = summary
-            .suite_results
-            .iter()
-            .any(|it| it.name == suite_id && matches!(it.status, Status::Passed | Status::Flaky));
-        has_ended
-            && self.request.args.selection.is_everything()
+        let mut results = summary.suite_results.iter().filter(|it| it.name == suite_id).peekable();
+        results.peek().is_some()
+            && results.all(|it| matches!(it.status, Status::Passed | Status::Flaky))
+            && self.selected.request.args.selection.is_everything()
             && !summary.is_unfinished
             && !summary.is_interrupted
     }
-}
-
-fn select(
-    workspace: &Workspace,
-    request: &Request,
-    history: &History,
-    metadata: &Metadata,
-) -> Result<Suites> {
-    let mut suites = request.scope.select(metadata, &workspace.settings)?;
-    if request.only_failed {
-        suites
-            .selected
-            .retain(|suite| history.of(&suite.id).is_some_and(|entry| entry.has_failed()));
-    } else if suites.selected.is_empty() {
-        let hint = match suites.left_out {
-            0 => "add a test file such as tests/parser_tests.rs".to_owned(),
-            left_out => format!(
-                "`--all-targets` runs the {} with other names",
-                count(left_out, "test target")
-            ),
-        };
-        bail!(Problem::no_match(
-            "no suite found: no test target's name ends in `_tests` or `-tests`",
-            Some(hint)
-        ));
-    }
-    Ok(suites)
 }

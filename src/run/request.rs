@@ -1,34 +1,56 @@
 //! What to run and how, with flags and arguments already resolved.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use tintype_suite::runner::args::SuiteArgs;
 use tintype_suite::runner::report::Format;
 
-use super::cargo::CargoFlags;
+use super::cargo::BuildFlags;
 use super::lock::IfLocked;
-use crate::discovery::suites::Scope;
+use crate::discovery::cargo::Cargo;
+use crate::discovery::scope::{Scope, TargetFlag};
+use crate::problem::Problem;
 use crate::review::automatic::Approval;
 
 pub struct Request {
     pub scope: Scope,
-    pub cargo: CargoFlags,
+    pub cargo: Cargo,
+    pub build: BuildFlags,
     pub args: SuiteArgs,
+    pub raw_args: RawArgs,
     pub jobs: Option<NonZeroUsize>,
     pub if_locked: IfLocked,
     pub only_failed: bool,
     pub keeps_candidates: bool,
     pub approval: Option<Approval>,
-    pub unreferenced: Unreferenced,
+    pub unreferenced: IfUnreferenced,
     pub junit: Option<PathBuf>,
     /// `tintype` and the global flags that a suggested command needs to mean the same.
     pub invocation: String,
 }
 
+/// The words after `--`, for the harnesses that Tintype does not know.
+#[derive(Default)]
+pub struct RawArgs {
+    pub all: Vec<OsString>,
+    /// Those that are not Tintype's own options.
+    pub shared: Vec<OsString>,
+    /// Why Tintype cannot read them. That matters unless only foreign harnesses run.
+    pub error: Option<String>,
+}
+
+impl RawArgs {
+    pub fn problem(&self) -> Option<Problem> {
+        let cause = format!("in the arguments after `--`: {}", self.error.as_ref()?);
+        Some(Problem::refusal(cause).hint("`tintype test --help` lists them"))
+    }
+}
+
 /// What to do about snapshots that no case owns.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Unreferenced {
+pub enum IfUnreferenced {
     Ignore,
     Warn,
     /// Fail the run.
@@ -38,25 +60,31 @@ pub enum Unreferenced {
 }
 
 impl Request {
-    pub fn new(scope: Scope, cargo: CargoFlags, invocation: String) -> Request {
+    pub fn new(scope: Scope, cargo: Cargo, build: BuildFlags, invocation: String) -> Request {
         Request {
             scope,
             cargo,
+            build,
             args: SuiteArgs::default(),
+            raw_args: RawArgs::default(),
             jobs: None,
             if_locked: IfLocked::Fail,
             only_failed: false,
             keeps_candidates: true,
             approval: None,
-            unreferenced: Unreferenced::Warn,
+            unreferenced: IfUnreferenced::Warn,
             junit: None,
             invocation,
         }
     }
 
-    /// A limit on a suite's threads is one on the whole run, since under Cargo suites never overlap.
-    pub fn jobs(&self) -> usize {
-        self.jobs.map_or_else(|| self.args.jobs(), NonZeroUsize::get)
+    /// The flags that a suggested command must repeat to get the same packages, built the same way.
+    pub fn cargo_flags(&self) -> Vec<String> {
+        [self.scope.members.flags(), self.build.flags(), self.cargo.flags()].concat()
+    }
+
+    pub fn target_flags(&self) -> Vec<String> {
+        self.scope.targets.iter().map(TargetFlag::spelling).collect()
     }
 
     pub fn format(&self) -> Format {

@@ -1,5 +1,6 @@
 //! Runs suites side by side within the budget, slowest first.
 
+use std::ffi::OsString;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{io, iter, panic, thread};
@@ -9,11 +10,13 @@ use tintype_suite::runner::budget::Slots;
 use tintype_suite::runner::result::{Cause, SuiteResult};
 use tintype_suite::runner::{interrupt, lock};
 
+use super::doctests::Doctests;
 use super::history::History;
 use super::job::Job;
 use super::launcher::Launcher;
 use super::libtest::Libtest;
-use super::{harness, opaque};
+use super::libtest::output::Dialect;
+use super::{exit_status, harness};
 use crate::discovery::settings::CommandSuite;
 
 /// How long free slots may idle while a suite waits for its full share.
@@ -27,7 +30,11 @@ pub struct Task<'a> {
 pub enum Way<'a> {
     Libtest(Launcher<'a>),
     Harness(Launcher<'a>),
-    Foreign(Launcher<'a>),
+    Doctests(Launcher<'a>),
+    /// It links libtest-mimic. Should it list no cases after all, it is run as a foreign one.
+    Mimic(Launcher<'a>, &'a [OsString]),
+    /// Any other `harness = false` target, with the arguments that Cargo would pass to it.
+    Foreign(Launcher<'a>, &'a [OsString]),
     Command(&'a CommandSuite, &'a Store),
 }
 
@@ -73,7 +80,11 @@ impl<'a> Task<'a> {
         if self.job.policies.of(None).is_serial() {
             return budget.take_all();
         }
-        let Way::Libtest(launcher) = &self.way else { return budget.take(1, Duration::ZERO) };
+        let (Way::Libtest(launcher) | Way::Mimic(launcher, _) | Way::Doctests(launcher)) =
+            &self.way
+        else {
+            return budget.take(1, Duration::ZERO);
+        };
         let most = budget.total().min(self.job.concurrency(launcher));
         let Some(seconds) = seconds else { return budget.take(most, PATIENCE) };
         let share = (budget.total() as f64 * seconds / seconds_left).ceil() as usize;
@@ -87,9 +98,16 @@ impl<'a> Task<'a> {
     pub fn list(&self) -> io::Result<Option<Vec<String>>> {
         let job = self.job;
         Ok(match &self.way {
-            Way::Libtest(launcher) => Some(Libtest { job, launcher }.list()?),
+            Way::Libtest(launcher) => {
+                Some(Libtest { job, launcher, dialect: Dialect::Libtest }.list()?)
+            }
+            Way::Mimic(launcher, _) => Libtest { job, launcher, dialect: Dialect::Mimic }
+                .list()
+                .ok()
+                .filter(|names| !names.is_empty()),
+            Way::Doctests(launcher) => Some(Doctests { job, launcher }.list()?),
             Way::Harness(launcher) => harness::list(job, launcher)?,
-            Way::Foreign(_) | Way::Command(..) => None,
+            Way::Foreign(..) | Way::Command(..) => None,
         })
     }
 
@@ -108,12 +126,19 @@ impl<'a> Task<'a> {
     fn run(&self, slots: Slots<'_>) -> io::Result<SuiteResult> {
         let job = self.job;
         match &self.way {
-            Way::Libtest(launcher) => Libtest { job, launcher }.run(slots),
-            Way::Harness(launcher) => harness::run(job, launcher, slots),
-            Way::Foreign(launcher) => opaque::run(job, &|log| launcher.command(log.path())),
-            Way::Command(settings, store) => {
-                opaque::run(job, &|_| opaque::command(settings, store))
+            Way::Libtest(launcher) => {
+                Libtest { job, launcher, dialect: Dialect::Libtest }.run(None, slots)
             }
+            Way::Mimic(launcher, args) => match self.list()? {
+                Some(names) => {
+                    Libtest { job, launcher, dialect: Dialect::Mimic }.run(Some(names), slots)
+                }
+                None => exit_status::run_binary(job, launcher, args),
+            },
+            Way::Doctests(launcher) => Doctests { job, launcher }.run(slots),
+            Way::Harness(launcher) => harness::run(job, launcher, slots),
+            Way::Foreign(launcher, args) => exit_status::run_binary(job, launcher, args),
+            Way::Command(settings, store) => exit_status::run_command(job, settings, store),
         }
     }
 }

@@ -1,20 +1,23 @@
 //! `--watch`: waits until a file that could change a run's result has changed.
 //!
-//! Notifications only wake this up. What has changed is decided by listing the files again, so a lost
-//! or doubled event does no harm.
+//! Notifications only wake this up. What has changed is decided by the files' contents, so a lost or doubled
+//! event does no harm, and neither does saving the same bytes again.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{self, Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, SystemTime};
+use std::{fs, mem, thread};
 
 use anyhow::{Context, Result};
 use ignore::WalkBuilder;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use tintype::internal::store;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::Finished;
 use super::request::Request;
+use crate::discovery::cargo::Cargo;
 use crate::discovery::packages::Metadata;
 use crate::discovery::workspace::Workspace;
 
@@ -22,42 +25,44 @@ use crate::discovery::workspace::Workspace;
 const SETTLE: Duration = Duration::from_millis(60);
 const MAX_SETTLE_ROUNDS: usize = 20;
 
-type Stamps = HashMap<PathBuf, (Option<SystemTime>, u64)>;
-
 pub struct Watcher {
     root: PathBuf,
-    /// The root, and the path dependencies outside it.
+    cargo: Cargo,
+    /// The root, and the folders of local packages outside it. Any file there that git does not ignore may be
+    /// one that a test reads.
     trees: BTreeSet<PathBuf>,
-    /// Where runs write.
-    outputs: Vec<PathBuf>,
+    /// What the build was made from, and the folders of fixtures. These count even if git ignores them.
+    inputs: BTreeSet<PathBuf>,
+    /// Where builds and reports go.
+    excluded: Vec<PathBuf>,
+    /// The files that changed during the last run. One that does so in every run is the run's own output.
+    changed_in_last_run: HashSet<PathBuf>,
+    contents: HashMap<PathBuf, Content>,
+    run_started: SystemTime,
     notifier: RecommendedWatcher,
     wakeups: Receiver<()>,
-    folders: HashSet<PathBuf>,
-    stamps: Stamps,
+}
+
+#[derive(Clone, Copy)]
+struct Content {
+    /// While this stays the same, the file need not be read again.
+    stamp: Option<(SystemTime, u64)>,
+    hash: u64,
 }
 
 impl Watcher {
     pub fn start(workspace: &Workspace, request: &Request) -> Result<Watcher> {
-        let (root, metadata) =
-            (workspace.root().to_owned(), Metadata::read(request.cargo.manifest_path.as_deref())?);
-        let dependencies = metadata
-            .packages
-            .iter()
-            .flat_map(|package| &package.dependencies)
-            .filter_map(|it| it.path.as_deref());
-        let dirs = metadata.packages.iter().map(|package| package.dir()).chain(dependencies);
-        let trees = dirs
-            .filter(|dir| !dir.starts_with(&root))
-            .map(Path::to_owned)
-            .chain([root.clone()])
-            .collect();
-        let flagged = [&request.junit, &request.cargo.target_dir]
-            .into_iter()
-            .flatten()
-            .filter_map(|path| path::absolute(path).ok());
-        let mut outputs: Vec<PathBuf> = flagged.map(|path| store::normalize(&path)).collect();
-        outputs.extend([metadata.target_directory.clone(), root.join(store::STATE)]);
-        outputs.extend(workspace.store.pending_dir().map(Path::to_owned));
+        let (root, metadata) = (workspace.root().to_owned(), Metadata::read(&request.cargo)?);
+        let flagged = [&request.junit, &request.build.target_dir].into_iter().flatten();
+        let mut excluded = Vec::from_iter(
+            flagged.filter_map(|it| path::absolute(it).ok()).map(|it| store::normalize(&it)),
+        );
+        excluded.extend([metadata.target_directory.clone(), root.join(store::STATE)]);
+        excluded.extend(workspace.store.pending_dir().map(Path::to_owned));
+        // This program's own output may be going to a file in the tree.
+        excluded.extend(
+            ["/dev/stdout", "/dev/stderr"].iter().filter_map(|it| fs::canonicalize(it).ok()),
+        );
 
         let (sender, wakeups) = mpsc::sync_channel(1);
         let notifier = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
@@ -66,91 +71,192 @@ impl Watcher {
             }
         })?;
         let mut watcher = Watcher {
+            trees: BTreeSet::from([root.clone()]),
+            cargo: request.cargo.clone(),
+            inputs: BTreeSet::new(),
+            changed_in_last_run: HashSet::new(),
+            contents: HashMap::new(),
+            run_started: SystemTime::now(),
             root,
-            trees,
-            outputs,
+            excluded,
             notifier,
             wakeups,
-            folders: HashSet::new(),
-            stamps: Stamps::new(),
         };
+        watcher.add_trees(metadata.packages.iter().map(|package| package.dir().to_owned()));
         watcher.rescan()?;
         Ok(watcher)
     }
 
-    /// Returns at once if an input was edited during the run that has just `finished`.
+    /// Returns at once if a file was edited during the run that has just `finished`.
     pub fn wait(&mut self, finished: Option<&Finished>) -> Result<()> {
-        if self.rescan()?.iter().any(|path| self.was_edited_by_hand(path, finished)) {
-            return Ok(());
+        if !self.was_edited_during(finished)? {
+            self.wait_for_edit()?;
         }
+        self.run_started = SystemTime::now();
+        Ok(())
+    }
+
+    fn was_edited_during(&mut self, finished: Option<&Finished>) -> Result<bool> {
+        // A program that logs this one's output, such as `tee`, has yet to write the last of it.
+        thread::sleep(SETTLE);
+        let mut changed = self.rescan()?;
+        self.learn_inputs(finished);
+        // Of a file that was not known to matter until now, only its time can tell.
+        let started = self.run_started;
+        let newly_known = self.rescan()?.into_iter();
+        changed.extend(newly_known.filter(|path| {
+            fs::metadata(path).and_then(|it| it.modified()).is_ok_and(|it| it >= started)
+        }));
+
+        // The tests have run again since those approvals.
+        for id in finished.iter().flat_map(|finished| &finished.approved) {
+            changed.remove(&self.root.join(id));
+        }
+        // Cargo may have brought it up to date for this very run.
+        changed.remove(&self.root.join("Cargo.lock"));
+        let earlier = mem::replace(&mut self.changed_in_last_run, changed.clone());
+        Ok(changed.iter().any(|path| !earlier.contains(path) || self.is_input(path)))
+    }
+
+    fn wait_for_edit(&mut self) -> Result<()> {
         loop {
             self.wakeups.recv().context("cannot watch for changes any longer")?;
             (0..MAX_SETTLE_ROUNDS)
                 .take_while(|_| self.wakeups.recv_timeout(SETTLE).is_ok())
                 .count();
-            if !self.rescan()?.is_empty() {
+            let changed = self.rescan()?;
+            if !changed.is_empty() {
+                // Someone edits these by hand, so they are no output.
+                self.changed_in_last_run.retain(|path| !changed.contains(path));
                 return Ok(());
             }
         }
     }
 
-    /// Tests and Cargo write files too, so of the changes during a run only those to known inputs count.
-    fn was_edited_by_hand(&self, path: &Path, finished: Option<&Finished>) -> bool {
-        let id = path
-            .strip_prefix(&self.root)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .replace(path::MAIN_SEPARATOR, "/");
-        let is_approval = |approved: &String| {
-            approved.strip_prefix(&id).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
-        };
-        let mut fixture_folders = finished
-            .iter()
-            .flat_map(|it| &it.summary.suite_results)
-            .flat_map(|suite| &suite.fixture_folders);
-        let is_input = [".rs", ".toml", ".snap"].iter().any(|ending| id.ends_with(ending))
-            || fixture_folders.any(|folder| id.starts_with(folder));
-        is_input && !finished.is_some_and(|finished| finished.approved.iter().any(is_approval))
+    fn is_input(&self, path: &Path) -> bool {
+        path.ancestors().any(|it| self.inputs.contains(it))
     }
 
-    /// Returns the files that differ from the last scan. Ignored folders are neither listed nor watched.
-    fn rescan(&mut self) -> Result<Vec<PathBuf>> {
-        let mut walk = WalkBuilder::new(&self.root);
-        self.trees.iter().filter(|tree| **tree != self.root).for_each(|tree| _ = walk.add(tree));
-        let outputs = self.outputs.clone();
-        walk.hidden(false).parents(false).require_git(false).filter_entry(move |entry| {
-            let is_output = outputs.iter().any(|output| output == entry.path());
-            !is_output
-                && !is_noise(&entry.file_name().to_string_lossy())
-                && !entry.path().join("CACHEDIR.TAG").exists()
-        });
-        let (mut stamps, mut folders) = (Stamps::new(), HashSet::new());
-        for (metadata, path) in walk
-            .build()
-            .flatten()
-            .filter_map(|entry| Some((entry.metadata().ok()?, entry.into_path())))
-        {
-            if !metadata.is_dir() {
-                stamps.insert(path, (metadata.modified().ok(), metadata.len()));
-                continue;
+    fn learn_inputs(&mut self, finished: Option<&Finished>) {
+        match finished {
+            Some(Finished { outputs, summary, .. }) => {
+                self.add_trees(outputs.package_dirs());
+                self.inputs.extend(outputs.inputs());
+                let fixtures =
+                    summary.suite_results.iter().flat_map(|suite| &suite.fixture_folders);
+                self.inputs
+                    .extend(fixtures.map(|folder| store::normalize(&self.root.join(folder))));
             }
-            // Watching again is harmless, and a folder that was deleted and made anew needs it.
-            match self.notifier.watch(&path, RecursiveMode::NonRecursive) {
-                Err(error) if path.is_dir() && !self.folders.contains(&path) => {
-                    return Err(error).with_context(|| format!("cannot watch {}", path.display()));
-                }
-                _ => _ = folders.insert(path),
+            // A failed build does not say which package it stopped at.
+            None => {
+                let packages = Metadata::read_with_dependencies(&self.cargo)
+                    .map(|it| it.packages)
+                    .unwrap_or_default();
+                self.add_trees(
+                    packages.iter().filter(|it| it.source.is_none()).map(|it| it.dir().to_owned()),
+                );
             }
         }
-        let changed = stamps
-            .keys()
-            .chain(self.stamps.keys())
-            .filter(|path| stamps.get(*path) != self.stamps.get(*path))
+        let configs = self
+            .root
+            .ancestors()
+            .flat_map(|dir| [".cargo/config.toml", ".cargo/config"].map(|it| dir.join(it)));
+        self.inputs.extend(configs.filter(|config| config.is_file()));
+    }
+
+    fn add_trees(&mut self, dirs: impl IntoIterator<Item = PathBuf>) {
+        self.trees.extend(dirs.into_iter().filter(|dir| !dir.starts_with(&self.root)));
+    }
+
+    /// Watches every folder that matters, and returns the files whose contents differ from the last scan.
+    fn rescan(&mut self) -> Result<HashSet<PathBuf>> {
+        let (mut contents, mut folders) = (HashMap::new(), BTreeSet::new());
+        for path in self.paths() {
+            let Ok(metadata) = fs::metadata(&path) else { continue };
+            if metadata.is_dir() {
+                folders.insert(path);
+            } else if metadata.is_file() {
+                folders.extend(path.parent().map(Path::to_owned));
+                let content = Content::of(&path, &metadata, self.contents.get(&path));
+                contents.insert(path, content);
+            }
+        }
+        for folder in folders {
+            // Watching again is harmless, and a folder that was deleted and made anew needs it.
+            if let Err(error) = self.notifier.watch(&folder, RecursiveMode::NonRecursive)
+                && folder.read_dir().is_ok()
+            {
+                return Err(error).with_context(|| format!("cannot watch {}", folder.display()));
+            }
+        }
+        let hash = |contents: &HashMap<PathBuf, Content>, path: &PathBuf| {
+            contents.get(path).map(|it| it.hash)
+        };
+        let paths = contents.keys().chain(self.contents.keys());
+        let changed = paths
+            .filter(|path| hash(&contents, path) != hash(&self.contents, path))
             .cloned()
             .collect();
-        (self.stamps, self.folders) = (stamps, folders);
+        self.contents = contents;
         Ok(changed)
     }
+
+    /// The files and folders to look at, with links resolved.
+    fn paths(&self) -> BTreeSet<PathBuf> {
+        let is_excluded = |path: &Path| self.excluded.iter().any(|it| path.starts_with(it));
+        let mut paths = BTreeSet::new();
+        for start in self.trees.iter().chain(&self.inputs).filter(|start| !is_excluded(start)) {
+            if !start.is_dir() {
+                // One that is missing may come back, and then its folder changes.
+                paths.extend(start.parent().map(Path::to_owned).into_iter().chain([start.clone()]));
+                continue;
+            }
+            let (mut walk, excluded) = (WalkBuilder::new(start), self.excluded.clone());
+            walk.standard_filters(self.trees.contains(start))
+                .hidden(false)
+                .parents(false)
+                .require_git(false);
+            walk.follow_links(true).filter_entry(move |entry| {
+                !excluded.iter().any(|path| path == entry.path())
+                    && !is_noise(&entry.file_name().to_string_lossy())
+                    && !entry.path().join("CACHEDIR.TAG").exists()
+            });
+            paths.extend(walk.build().flatten().map(|entry| match entry.path_is_symlink() {
+                true => fs::canonicalize(entry.path()).unwrap_or_else(|_| entry.into_path()),
+                false => entry.into_path(),
+            }));
+        }
+        paths
+    }
+}
+
+impl Content {
+    fn of(path: &Path, metadata: &fs::Metadata, known: Option<&Content>) -> Content {
+        // A file that was saved a moment ago may be saved again within the clock's resolution.
+        let is_settled =
+            |time: &SystemTime| time.elapsed().is_ok_and(|age| age > Duration::from_secs(2));
+        let stamp = last_change(metadata).filter(is_settled).map(|time| (time, metadata.len()));
+        if let Some(known) = known.filter(|known| stamp.is_some() && known.stamp == stamp) {
+            return *known;
+        }
+        let mut hasher = Xxh3::new();
+        let _ = fs::File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher));
+        Content { stamp, hash: hasher.digest() }
+    }
+}
+
+/// Unlike the modification time, Unix's change time cannot be set back.
+#[cfg(unix)]
+fn last_change(metadata: &fs::Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since_epoch =
+        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    Some(SystemTime::UNIX_EPOCH + since_epoch)
+}
+
+#[cfg(not(unix))]
+fn last_change(metadata: &fs::Metadata) -> Option<SystemTime> {
+    metadata.modified().ok()
 }
 
 /// Candidates, temporary files, and folders that are not the project's own.

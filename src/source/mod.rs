@@ -2,13 +2,18 @@
 
 mod scan;
 pub mod spelling;
+mod tokens;
 
 use std::ops::{Range, RangeInclusive};
+
+pub use tokens::{hides_call_of_expect, macro_called_at, words};
 
 /// A Rust file and its snapshot literals, in order.
 pub struct Source<'a> {
     pub text: &'a str,
     pub literals: Vec<Literal>,
+    /// The other names under which it calls `expect!`.
+    pub aliases: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,11 +55,12 @@ pub struct Anchor {
 }
 
 impl<'a> Source<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Result<Source<'a>, String> {
+    pub fn parse(bytes: &'a [u8], aliases: &[String]) -> Result<Source<'a>, String> {
         let text = str::from_utf8(bytes).map_err(|_| "the source file is not UTF-8")?;
         Ok(Source {
             text,
-            literals: scan::literals(text)
+            aliases: aliases.to_vec(),
+            literals: scan::literals(text, aliases)
                 .ok_or("the source file has unbalanced quotes or brackets")?,
         })
     }

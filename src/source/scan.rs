@@ -9,10 +9,11 @@ use super::{Anchor, Flavor, Literal};
 
 const BOM: char = '\u{feff}';
 
-pub fn literals(text: &str) -> Option<Vec<Literal>> {
+pub fn literals(text: &str, aliases: &[String]) -> Option<Vec<Literal>> {
     let code = text.trim_start_matches(BOM);
     let tokens = Vec::from_iter(code.parse::<TokenStream>().ok()?);
     let mut scanner = Scanner {
+        aliases,
         lines: code.split('\n').collect(),
         offset: text.len() - code.len(),
         literals: Vec::new(),
@@ -38,6 +39,7 @@ pub fn literals(text: &str) -> Option<Vec<Literal>> {
 }
 
 struct Scanner<'a> {
+    aliases: &'a [String],
     lines: Vec<&'a str>,
     /// The length of the byte order mark.
     offset: usize,
@@ -70,7 +72,9 @@ impl Scanner<'_> {
                     let inner = inner.as_ref().unwrap_or(scope);
                     let body = Vec::from_iter(group.stream());
                     self.scan(&body, inner);
-                    if let Some((flavor, position)) = snapshot_call(&tokens[..index], &body) {
+                    if let Some((flavor, position)) =
+                        snapshot_call(&tokens[..index], &body, self.aliases)
+                    {
                         self.add(
                             flavor,
                             &tokens[..index],
@@ -112,7 +116,7 @@ impl Scanner<'_> {
             return None;
         }
         let mut code = format!("{:?} {:?} ", outer.modules, outer.function);
-        push_essence(statement, &mut code);
+        push_essence(statement, self.aliases, &mut code);
         self.items.push(Item { hash: xxh3_64(code.as_bytes()), literals: 0 });
         Some(Scope { modules: outer.modules.clone(), function, item: Some(self.items.len() - 1) })
     }
@@ -169,7 +173,11 @@ fn is_punct(token: &TokenTree, char: char) -> bool {
 }
 
 /// If `body` is that of a macro call with a snapshot literal: its flavour, and where in `body` it is or belongs.
-fn snapshot_call(before: &[TokenTree], body: &[TokenTree]) -> Option<(Flavor, usize)> {
+fn snapshot_call(
+    before: &[TokenTree],
+    body: &[TokenTree],
+    aliases: &[String],
+) -> Option<(Flavor, usize)> {
     let [.., TokenTree::Ident(name), bang] = before else { return None };
     let body = match body {
         [rest @ .., comma] if is_punct(comma, ',') => rest,
@@ -180,7 +188,9 @@ fn snapshot_call(before: &[TokenTree], body: &[TokenTree]) -> Option<(Flavor, us
         [.., at, TokenTree::Literal(_)] if is_punct(at, '@') => {
             Some((Flavor::Insta, body.len() - 1))
         }
-        [] | [TokenTree::Literal(_)] if name.to_string().contains("expect") => {
+        [] | [TokenTree::Literal(_)]
+            if name == "expect" || aliases.iter().any(|alias| name == alias) =>
+        {
             Some((Flavor::Expect, 0))
         }
         _ => None,
@@ -204,20 +214,20 @@ fn path_start(before: &[TokenTree]) -> &TokenTree {
 }
 
 /// The tokens without what rustfmt may add or drop, doc comments, and snapshot literals.
-fn push_essence(tokens: &[TokenTree], code: &mut String) {
+fn push_essence(tokens: &[TokenTree], aliases: &[String], code: &mut String) {
     for (index, token) in tokens.iter().enumerate() {
         match token {
             TokenTree::Group(group) => {
                 let body = Vec::from_iter(group.stream());
                 let is_doc = matches!(&body[..], [TokenTree::Ident(name), equals, _] if name == "doc" && is_punct(equals, '='));
-                let end = snapshot_call(&tokens[..index], &body)
+                let end = snapshot_call(&tokens[..index], &body, aliases)
                     .map_or(body.len(), |(_, position)| position);
                 // rustfmt adds and drops braces, and gives `vec!` square brackets.
                 let [open, close] =
                     if group.delimiter() == Delimiter::Brace { ["", ""] } else { ["(", ")"] };
                 if !is_doc {
                     *code += open;
-                    push_essence(&body[..end], code);
+                    push_essence(&body[..end], aliases, code);
                     *code += close;
                 }
             }

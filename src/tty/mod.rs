@@ -1,6 +1,7 @@
 //! The terminal: messages, colour, prompts and paging.
 
 pub mod external;
+mod keys;
 pub mod prompt;
 
 use std::io::{self, IsTerminal, Write};
@@ -14,7 +15,6 @@ use tintype_suite::runner::report::style::{Ink, Style};
 pub struct Console {
     pub style: Style,
     error_style: Style,
-    color: Option<bool>,
     pub is_quiet: bool,
     pub is_verbose: bool,
 }
@@ -23,7 +23,11 @@ impl Console {
     pub fn new(color: Option<bool>, is_quiet: bool, is_verbose: bool) -> Console {
         let style = Style::choose(color, io::stdout().is_terminal() && understands_escapes());
         let error_style = Style::choose(color, io::stderr().is_terminal() && understands_escapes());
-        Console { style, error_style, color, is_quiet, is_verbose }
+        Console { style, error_style, is_quiet, is_verbose }
+    }
+
+    pub fn quiet(self) -> Console {
+        Console { is_quiet: true, ..self }
     }
 
     /// For text that has been made printable already.
@@ -31,6 +35,11 @@ impl Console {
         let mut stdout = io::stdout().lock();
         stdout.write_all(text.as_bytes())?;
         Ok(stdout.flush()?)
+    }
+
+    /// For a command's last words, which must not change its exit code if nobody reads them.
+    pub fn conclude(self, text: &str) -> Result<()> {
+        self.print(text).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
     }
 
     pub fn error(self, message: &str) {
@@ -69,13 +78,23 @@ impl Console {
         !self.is_quiet && !is_dumb && io::stderr().is_terminal() && understands_escapes()
     }
 
-    /// Makes Cargo's messages as loud and as colourful as ours.
-    pub fn cargo_flags(self) -> impl Iterator<Item = &'static str> {
-        let color = self
-            .color
-            .map(|is_colored| if is_colored { "--color=always" } else { "--color=never" });
-        color.into_iter().chain(self.is_quiet.then_some("--quiet"))
+    /// Cargo writes to a pipe, so it must be told what the terminal behind that can show.
+    pub fn cargo_flags(self) -> Vec<String> {
+        let color = if self.error_style.is_colored { "--color=always" } else { "--color=never" };
+        let mut flags = vec![color.to_owned()];
+        flags.extend(self.is_quiet.then(|| "--quiet".to_owned()));
+        let wants_bar =
+            self.shows_progress() && std::env::var_os("CARGO_TERM_PROGRESS_WHEN").is_none();
+        if let Some(Ok((columns @ 1.., _))) = wants_bar.then(crossterm::terminal::size) {
+            flags.push("--config=term.progress.when='always'".to_owned());
+            flags.push(format!("--config=term.progress.width={columns}"));
+        }
+        flags
     }
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Asking also switches them on.

@@ -1,16 +1,15 @@
 //! Questions, answered with a line or a single key.
 
 use std::io::{self, BufRead, IsTerminal};
-use std::time::Duration;
 
 use anyhow::Result;
-use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::terminal;
 use tintype::internal::text::one_line;
 use tintype_suite::runner::interrupt;
 use tintype_suite::runner::report::style::Ink;
 
 use super::Console;
+use super::keys::{self, Key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -112,16 +111,11 @@ fn read_key(ask: &dyn Fn() -> Result<()>) -> Result<Option<String>> {
     let _raw_mode = RawMode::enable()?;
     ask()?;
     while !interrupt::is_requested() {
-        if !event::poll(Duration::from_millis(100))? {
-            continue;
-        }
-        let Event::Key(key) = event::read()? else { continue };
-        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
-            _ if key.kind != KeyEventKind::Press => {}
-            (KeyCode::Char('c'), true) => interrupt::request(),
-            (KeyCode::Char('d'), true) => break,
-            (KeyCode::Char(char), false) => return Ok(Some(char.to_lowercase().collect())),
-            _ => {}
+        match keys::next()? {
+            Some(Key::Interrupt) => interrupt::request(),
+            Some(Key::End) => break,
+            Some(Key::Char(char)) => return Ok(Some(char.to_lowercase().collect())),
+            None => {}
         }
     }
     Ok(None)

@@ -92,7 +92,7 @@ fn json_is_the_same_whatever_features_serde_json_has() {
         "tests/a_tests.rs",
         r##"#[test] fn numbers() {
             let (ctx, text) = (tintype::context!(), r#"{"b": 1.50, "a": [18446744073709551616]}"#);
-            let expected = r#"{"a": [18446744073709551616], "b": 1.5}"#;
+            let expected = r#"{"a": [18446744073709551616], "b": 1.50}"#;
             ctx.assert_inline_json(&serde_json::from_str::<serde_json::Value>(text).unwrap(), expected);
             ctx.assert_inline_json(&serde_json::value::RawValue::from_string(text.into()).unwrap(), expected);
         }"##,

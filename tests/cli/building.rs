@@ -112,3 +112,89 @@ fn a_path_dependency_outside_the_workspace_has_no_suites() {
         .suite("insider/tests/b_tests.rs", "");
     assert_eq!(project.run("tintype list").exits(0).stdout, "insider:b_tests\n");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_programs_and_examples_that_cargo_test_would_build_are_never_stale() {
+    let project = Project::workspace(&["stale-cli", "stale-e2e"]);
+    let says = |word: &str| format!("fn main() {{ print!({word:?}) }}");
+    let check = |path: &str| {
+        let program =
+            format!("std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join({path:?})");
+        format!(
+            "#[test] fn case() {{ assert_eq!(std::process::Command::new({program}).output().unwrap().stdout, b\"one\") }}"
+        )
+    };
+    project
+        .suite("stale-cli/tests/smoke.rs", "")
+        .suite("stale-e2e/tests/free_tests.rs", "#[test] fn case() {}");
+    project.suite("stale-e2e/tests/program_tests.rs", &check("stale-cli"));
+    project.suite("stale-e2e/tests/example_tests.rs", &check("examples/stale-example"));
+    for (source, suite) in [("src/main.rs", "program"), ("examples/stale-example.rs", "example")] {
+        let (source, test) =
+            (format!("stale-cli/{source}"), format!("tintype test stale-e2e:{suite}"));
+        project.write(&source, says("one")).run(&test).exits(0);
+        project.write(&source, says("two")).run(&test).exits(1);
+        project.write(&source, says("one")).run(&test).exits(0);
+
+        project.write(&source, "nonsense").run(&test).exits(1).says("going on without it");
+        project.run("tintype test stale-e2e:free").exits(0);
+        project.run("tintype test").exits(3);
+        project.write(&source, says("one"));
+    }
+}
+
+#[test]
+fn what_cargo_test_would_not_build_is_not_built() {
+    let project = Project::workspace(&["built-one", "built-not"]);
+    project.append("built-not/Cargo.toml", "[lib]\ntest = false\ndoctest = false\n[[bin]]\nname = 'built-not'\npath = 'main.rs'\ntest = false\n");
+    project
+        .write("built-not/src/lib.rs", "#[cfg(test)] compile_error!(\"no test\");")
+        .write("built-not/main.rs", "nonsense");
+    project.write("built-one/src/lib.rs", "#[test] fn unit() {}");
+    for selection in ["--all-targets", "built-one:@lib"] {
+        project.run(&format!("tintype test {selection}")).exits(0).omits("error");
+    }
+}
+
+#[test]
+fn a_build_that_cargo_fails_after_making_its_binaries_is_not_green() {
+    let project = Project::workspace(&["denying", "denying-too"]);
+    project.write("denying/src/lib.rs", "#[test] fn unit() { let unused = 1; }");
+    // The setting is unstable in some of the versions that this runs under.
+    let variables = [
+        ("CARGO_BUILD_WARNINGS", "deny"),
+        ("RUSTC_BOOTSTRAP", "1"),
+        ("CARGO_UNSTABLE_WARNINGS", "true"),
+    ];
+    let flags = format!("--target-dir '{}'", project.path("target").display());
+    for manifest in ["denying/Cargo.toml", "denying-too/Cargo.toml"] {
+        project.write(manifest, project.read(manifest).replace("\ntintype =", "\n# tintype ="));
+    }
+    project.run_with(&variables, &format!("cargo test -p denying --lib {flags}")).exits(101);
+    project.run_with(&variables, &format!("tintype test denying:@lib {flags}")).exits(3);
+}
+
+#[test]
+fn a_failed_build_is_in_every_report_and_runs_again_under_failed() {
+    let project = Project::package_with("reported_build", "");
+    project
+        .suite("tests/a_tests.rs", "#[test] fn case() {}")
+        .run("tintype test --junit junit.xml")
+        .exits(0);
+    project.write("src/lib.rs", "nonsense");
+    let ran = project.run("tintype test --junit junit.xml --format json").exits(3);
+    assert_eq!((ran.suites(), &ran.json()[1]["exit"]), ("(build):test".to_owned(), &3.into()));
+    let junit = project.read("junit.xml");
+    assert!(junit.contains("failures=\"1\"") && junit.contains("nonsense"), "{junit}");
+    project.run("tintype test --format tap").exits(3).says("not ok 1 - (build)");
+    project.run("tintype test --failed").exits(3);
+
+    project
+        .write("src/lib.rs", "")
+        .run("tintype test --failed --junit junit.xml")
+        .exits(0)
+        .says("1 passed");
+    project.write("tintype.toml", "nonsense").run("tintype test --junit junit.xml").exits(2);
+    assert!(project.read("junit.xml").contains("failures=\"1\""));
+}

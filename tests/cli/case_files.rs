@@ -83,7 +83,7 @@ fn outputs_go_under_their_steps_and_equal_edits_share_a_prompt() {
         "in/deep/x.snap",
         spelled("<TITLE>\na/b\n<IN>\na/b \n<SAY 1>\n<SAY 2>\n\n<TITLE>\nlater\n<SKIP>\nNot yet.\n"),
     );
-    let ran = project.run("tintype test --approve-new --format json").exits(0).says("Not yet.");
+    let ran = project.run("tintype test --approve-all --format json").exits(0).says("Not yet.");
     assert_eq!(ran.verdicts(), "deep/x/a/b:passed deep/x/later:skipped");
     assert!(project.read("in/deep/x.snap").starts_with(&spelled(&case("a/b", "1"))));
 

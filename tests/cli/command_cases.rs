@@ -53,7 +53,7 @@ fn a_command_case_that_cannot_run_says_why() {
         ("<ARGS>\n<RUN>", "cannot have `ARGS`"),
         ("<FILE ../x>", "outside the case's folder"),
         ("<SHOW missing>", "`SHOW missing` failed"),
-        ("<ENV>\nNO_VALUE", "not `KEY=value`"),
+        ("<ENV>\nNO_VALUE", "neither `KEY=value` nor `-KEY`"),
         ("<KEYS>\nentr", "nearest: `enter`"),
         (
             "<ARGS>\n-c\nread -p 'Name? '\n<KEYS>\n\"x\"",
@@ -141,9 +141,8 @@ fn the_folder_leaves_no_trace_when_it_wraps_or_only_its_name_is_shown() {
 }
 
 #[test]
-fn the_first_output_of_a_case_that_has_passed_silently_is_not_new() {
+fn the_first_output_of_a_case_is_not_new_since_its_silence_may_have_been_approved() {
     let project = shell_cases("was_quiet", "<TITLE>\nquiet\n<ARGS>\n-c\nprintf \"$NOISE\"");
-    project.run("tintype test").exits(0);
     project
         .run_with(&[("NOISE", "warning")], "tintype test --approve-new")
         .exits(1)
@@ -162,4 +161,28 @@ fn each_case_starts_in_an_empty_folder_and_none_is_left() {
     let temporary = Project::bare();
     project.run_with(&[("TMPDIR", temporary.root.to_str().unwrap())], "tintype test -j1").exits(0);
     assert_eq!(std::fs::read_dir(&temporary.root).unwrap().count(), 0);
+}
+
+#[test]
+fn a_commands_output_is_exact_to_its_last_newline() {
+    let project = shell_cases("endings", "<TITLE>\nx\n<ARGS>\n-c\nprintf \"$TEXT\"");
+    let spellings = [
+        ("a\\n", "a\n"),
+        ("a", "a\n\\ no final newline\n"),
+        ("a\\n\\n", "a\n\\\"\"\n"),
+        ("\\n", "\\\"\"\n"),
+    ];
+    for (text, stored) in spellings {
+        project.run_with(&[("TEXT", text)], "tintype test").exits(1);
+        project.run_with(&[("TEXT", text)], "tintype test --approve-all").exits(0);
+        let file = project.read("in/x.snap");
+        assert_eq!(file.split_once("### STDOUT ###\n").unwrap().1.trim_end(), stored.trim_end());
+    }
+}
+
+#[test]
+fn a_command_inherits_no_colour_or_width_and_can_lose_any_variable() {
+    let case = "<TITLE>\nx\n<ENV>\n-UNWANTED\nNO_COLOR=set\n<ARGS>\n-c\necho ${CLICOLOR_FORCE-no} ${UNWANTED-no} $NO_COLOR $KEPT\n<STDOUT>\nno no set kept";
+    let variables = [("CLICOLOR_FORCE", "1"), ("UNWANTED", "1"), ("KEPT", "kept")];
+    shell_cases("plain_env", case).run_with(&variables, "tintype test").exits(0);
 }

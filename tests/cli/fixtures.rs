@@ -76,7 +76,7 @@ fn globs_filters_and_snapshot_paths() {
 }
 
 #[test]
-fn two_owners_of_one_snapshot_are_both_named() {
+fn cases_that_come_to_one_snapshot_conflict_only_if_their_values_differ() {
     let fixtures = |folder| format!(r#".fixtures(Fixtures::new("{folder}"), {ECHO})"#);
     let project = Project::harness(
         "colliding",
@@ -86,21 +86,18 @@ fn two_owners_of_one_snapshot_are_both_named() {
     project
         .harness_suite("b_tests", &fixtures("shared"))
         .harness_suite("c_tests", &fixtures("shared"));
-    project.write("in/x.js", "").write("in/x.ts", "").write("shared/y.js", "");
-    for runner in ["tintype test a_ --approve-all", "cargo test --test a_tests"] {
+    project.write("in/x.js", "js").write("in/x.ts", "ts").write("shared/y.js", "");
+    project.run("tintype test --approve-all").exits(1).says("in/x.expected: conflict");
+    let approved = [".tintype/snapshots/colliding/a_tests/a-.expected", "shared/y.expected"];
+    assert_eq!(project.files_ending(".expected"), approved);
+
+    project.write("in/x.expected", "js");
+    for runner in ["cargo test --test a_tests", "tintype test a_"] {
         project
             .run(runner)
             .exits(1)
-            .says("x.js`")
-            .says("x.ts`")
-            .says("a[`")
-            .says("a]`")
-            .says("both own in/x.expected");
+            .says("x.js` and `colliding:a_tests x.ts` both use in/x.expected");
     }
-    project
-        .run("tintype test b_ c_ --approve-all")
-        .exits(1)
-        .says("colliding:b_tests y.js`")
-        .says("colliding:c_tests y.js`");
-    assert_eq!(project.files_ending(".expected"), [""; 0]);
+    project.run("tintype snapshots approve").exits(1).says("conflict");
+    assert_eq!(project.read("in/x.expected"), "js");
 }

@@ -157,3 +157,20 @@ fn the_deepest_value_fits_every_format_and_a_stray_byte_does_not_escape_a_filter
         b"x \xff"
     );
 }
+
+#[test]
+fn numbers_that_serde_json_keeps_as_text_keep_every_digit() {
+    let serde_json =
+        r#"serde_json = { version = "1", features = ["arbitrary_precision", "raw_value"] }"#;
+    let project = Project::package_with(
+        "precise",
+        &(crate::common::dependency("tintype", &["json"]) + serde_json),
+    );
+    project.suite(
+        "tests/a_tests.rs",
+        r#"#[test] fn case() { tintype::context!().assert_compact_json(&serde_json::from_str::<serde_json::Value>(&value("value")).unwrap()) }"#,
+    );
+    let text = format!("[1234567.12345678901234561,{},1.50,2.5]", "7".repeat(45));
+    project.write("value", &text).run("tintype test --approve-all").exits(0);
+    assert_eq!(project.read(".tintype/snapshots/precise/a_tests/case.expected"), text + "\n");
+}

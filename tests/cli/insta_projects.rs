@@ -135,3 +135,141 @@ fn snapshots_in_a_nested_repository_are_found_through_the_run() {
     project.run("tintype test").exits(1);
     project.run("tintype snapshots approve").exits(0).says("Approved 1");
 }
+
+fn with_insta(name: &str, suite: &str) -> Project {
+    let project = Project::package_with(name, "insta = \"1\"");
+    project.suite("tests/a_tests.rs", suite);
+    project
+}
+
+#[test]
+fn a_mismatch_that_a_test_expects_passes_and_leaves_no_candidate() {
+    let project = with_insta(
+        "insta_expected",
+        r#"#[test] #[should_panic] fn inline() { insta::assert_snapshot!("a", @"b") }
+        #[test] fn file() { assert!(std::panic::catch_unwind(|| insta::assert_snapshot!("c")).is_err()) }
+        #[test] fn other() { assert!(!exists("broken")) }"#,
+    );
+    let before = project.tree();
+    for flags in ["--approve-all", "--isolate", "-- --nocapture"] {
+        project.run(&format!("tintype test {flags}")).exits(0).says("3 passed");
+        assert_eq!(project.tree(), before, "{flags}");
+    }
+    project.write("broken", "").run("tintype test").exits(1).omits("to review").says("2 passed");
+    project.run("tintype snapshots list").says("Nothing is pending");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_that_a_script_tests_behaves_as_under_cargo() {
+    let inner = with_insta(
+        "insta_scripted",
+        r#"#[test] fn case() { insta::assert_snapshot!(value("value")) }"#,
+    );
+    inner.write("value", "good").run("tintype test --approve-all").exits(0);
+    let outer = with_insta(
+        "insta_scripting",
+        r#"#[test] fn case() { assert!(sh("sh check").status().unwrap().success()) }"#,
+    );
+    outer.write("check", format!("cd '{}' && exec cargo test", inner.root.display()));
+    let before = outer.tree();
+    outer.run("tintype test").exits(0);
+    inner.write("value", "bad");
+    outer.run("tintype test --approve-all").exits(1).omits("Approved");
+    assert_eq!(outer.tree(), before);
+}
+
+#[test]
+fn colours_and_a_root_of_the_projects_own_are_no_obstacle() {
+    let project =
+        with_insta("insta_rooted", r#"#[test] fn file() { insta::assert_snapshot!("hi") }"#);
+    project.write(
+        ".cargo/config.toml",
+        "[env]\nINSTA_WORKSPACE_ROOT = { value = 'golden', relative = true }\n",
+    );
+    project
+        .run_with(&[("CLICOLOR_FORCE", "1")], "tintype test --approve-all")
+        .exits(0)
+        .says("1 snapshot");
+    assert_eq!(project.files_ending(".snap"), ["golden/tests/snapshots/a_tests__file.snap"]);
+    project.run("cargo test").exits(0);
+}
+
+#[test]
+fn an_insta_mismatch_is_never_retried() {
+    let project = with_insta(
+        "insta_flaky",
+        r#"#[test] fn case() { let is_first = !exists("tried"); touch("tried"); insta::assert_snapshot!(is_first) }"#,
+    );
+    project.write("tried", "").run("tintype test --approve-all").exits(0);
+    for flags in ["", "--check", "--isolate", "-- --nocapture", "--check -- --nocapture"] {
+        project.remove("tried");
+        project
+            .run_with(&[("INSTA_OUTPUT", "none")], &format!("tintype test --retries 2 {flags}"))
+            .exits(1)
+            .omits("flaky\n");
+        assert_eq!(
+            project.files_ending(".snap.new").is_empty(),
+            flags.starts_with("--check"),
+            "{flags}"
+        );
+        project.run("tintype snapshots reject").exits(0);
+    }
+}
+
+#[test]
+fn a_literal_that_also_matched_is_a_conflict() {
+    let check = r#"fn check(value: &str) { insta::allow_duplicates! { insta::assert_snapshot!(value, @"good"); } }"#;
+    for (name, tests) in [
+        ("insta_helper", r#"#[test] fn a() { check("good") } #[test] fn b() { check("bad") }"#),
+        ("insta_loop", r#"#[test] fn a() { for value in ["good", "bad"] { check(value) } }"#),
+    ] {
+        let project = with_insta(name, &format!("{check}\n{tests}"));
+        project.run("tintype test -j1 --approve-all").exits(1).says("conflict");
+        project.run("tintype snapshots approve").exits(1).says("conflict");
+        assert!(project.read("tests/a_tests.rs").contains("@\"good\""));
+    }
+}
+
+#[test]
+fn an_empty_literal_is_not_new_and_a_renamed_function_keeps_its_literal() {
+    let project = with_insta(
+        "insta_renamed",
+        r#"macro_rules! timed { (fn $name:ident() $body:block) => { #[test] fn $name() { fn callback() $body callback() } } }
+        timed! { fn wrapped() {
+            insta::assert_snapshot!("warning", @"");
+        } }"#,
+    );
+    project.run("tintype test --approve-new").exits(1).omits("Approved");
+    project.run("tintype test --approve-all").exits(0);
+    assert!(project.read("tests/a_tests.rs").contains("@\"warning\""));
+}
+
+#[test]
+fn a_member_that_is_a_repository_of_its_own_is_searched() {
+    let project = Project::workspace(&[]);
+    project
+        .write("Cargo.toml", "[workspace]\nmembers = ['vendor/sub']\nresolver = '3'\n")
+        .write("vendor/.git", "");
+    project.member("vendor/sub", "insta_member", "insta = '1'");
+    project.suite(
+        "vendor/sub/tests/a_tests.rs",
+        r#"#[test] fn case() { insta::assert_snapshot!("hi", @"old") }"#,
+    );
+    project.run("cargo test").exits(101);
+    project.run("tintype snapshots approve").exits(0).says("Approved 1");
+}
+
+#[test]
+fn a_harness_case_and_a_doctest_may_use_insta_too() {
+    let project = Project::package_with(
+        "insta_elsewhere",
+        &(crate::common::dependency("tintype-suite", &["property", "terminal"]) + "insta = '1'"),
+    );
+    project.harness_suite("a_tests", r#".case("case", |_| { insta::assert_snapshot!("one", "1"); insta::assert_snapshot!("two", "2") })"#);
+    project.write(
+        "src/lib.rs",
+        "/// ```\n/// insta::assert_snapshot!(\"doc\", \"3\");\n/// ```\npub fn f() {}",
+    );
+    project.run("tintype test --all-targets --approve-all").exits(0).says("3 snapshots");
+}

@@ -63,22 +63,19 @@ fn the_root_is_cargos_own_and_survives_a_move() {
 }
 
 #[test]
-fn two_owners_of_one_path_are_an_error_that_names_both() {
+fn names_that_come_to_one_path_never_overwrite_each_other() {
     let project = Project::package("owners");
     project.suite(
         "tests/a_tests.rs",
-        r#"#[test] #[allow(non_snake_case)] fn Foo() { tintype::context!().assert_text("x") }
+        r#"#[test] #[allow(non_snake_case)] fn Foo() { tintype::context!().assert_text("y") }
         #[test] fn foo() { tintype::context!().assert_text("x") }
         #[test] fn twice() { let ctx = tintype::context!(); ctx.named("a[").assert_text("x"); ctx.named("a]").assert_text("x") }"#,
     );
     for (runner, exit) in
         [("tintype test", 1), ("tintype test --isolate --approve-all", 1), ("cargo test", 101)]
     {
-        let ran = project
-            .run(runner)
-            .exits(exit)
-            .says("both own .tintype/snapshots/owners/a_tests/foo.expected");
-        ran.says("Foo`").says("foo`").says("has already asserted on");
+        project.run(runner).exits(exit).says("has already asserted on");
+        project.run("tintype snapshots approve foo").exits(1).says("foo.expected: conflict");
     }
     assert!(!project.has(".tintype/snapshots/owners/a_tests/foo.expected"));
 }

@@ -15,7 +15,7 @@ fn only_snapshots_that_are_certainly_dead_are_pruned() {
         "tests/a_tests.rs",
         r#"fn check() { tintype::context!().assert_text("x") }
         #[test] fn live() { check() }
-        #[test] fn no_longer_asserts() {}
+        #[test] fn no_longer_asserts() { /* A comment does not keep the snapshot of `deleted`. */ }
         #[test] fn partly() { #[cfg(any())] check(); }
         #[test] #[ignore] fn ignored() { check() }
         #[test] fn panics() { assert!(!exists("Cargo.toml")); check() }
@@ -24,18 +24,11 @@ fn only_snapshots_that_are_certainly_dead_are_pruned() {
     );
     project.suite("tests/crash_tests.rs", "#[test] fn crashes() { std::process::abort() }");
     project.write("tintype.toml", "[test]\nkeep = ['**/by_hand/**']\n");
-    let kept = [
-        "live",
-        "partly",
-        "ignored",
-        "panics",
-        "panics.named",
-        "elsewhere",
-        "platform/any",
-        "by_hand/x",
-    ];
-    let dead = ["deleted", "gone/deep", "live.unused", "no_longer_asserts"];
-    for name in kept.iter().chain(&dead) {
+    let kept =
+        ["live", "ignored", "panics", "panics.named", "elsewhere", "platform/any", "by_hand/x"];
+    let (orphaned, unused) =
+        (["deleted", "gone/deep"], ["live.unused", "no_longer_asserts", "partly"]);
+    for name in kept.iter().chain(&orphaned).chain(&unused) {
         project.write(&format!(".tintype/snapshots/pruned/a_tests/{name}.expected"), "x");
     }
     project.write(".tintype/snapshots/pruned/crash_tests/deleted.expected", "x");
@@ -56,18 +49,29 @@ fn only_snapshots_that_are_certainly_dead_are_pruned() {
     ] {
         assert_eq!(unreferenced(&project, flags), [""; 0], "{flags}");
     }
-    let dead_files = dead.map(|name| format!("{name}.expected"));
-    assert_eq!(unreferenced(&project, "a_tests"), dead_files);
+    let summary = project.run("tintype test a_tests --format json").json().pop().unwrap();
+    let ids = |names: &[&str]| {
+        serde_json::Value::from_iter(
+            names.iter().map(|it| format!(".tintype/snapshots/pruned/a_tests/{it}.expected")),
+        )
+    };
+    assert_eq!((&summary["orphaned"], &summary["unused"]), (&ids(&orphaned), &ids(&unused)));
 
     let before = project.tree();
     project
         .answer("tintype snapshots prune", "n\n")
         .exits(1)
-        .says("No case owns 5 snapshots")
+        .says("No case owns 3 snapshots")
         .says("Nothing was deleted");
     assert_eq!(project.tree(), before);
-    project.answer("tintype snapshots prune", "y\n").exits(1).says("Deleted 5 snapshots");
-    assert_eq!(project.tree().len(), before.len() - 5);
+    project
+        .answer("tintype snapshots prune", "y\n")
+        .exits(1)
+        .says("Deleted 3 snapshots")
+        .says("Keeping 3 unused");
+    assert_eq!(project.tree().len(), before.len() - 3);
+    project.run("tintype snapshots undo").exits(0);
+    project.run("tintype snapshots prune --unused --yes").exits(1).says("Deleted 6 snapshots");
     assert!(
         kept.iter()
             .all(|name| project.has(&format!(".tintype/snapshots/pruned/a_tests/{name}.expected")))
@@ -89,7 +93,7 @@ fn a_fixtures_snapshot_is_unreferenced_once_the_fixture_is_gone() {
         .write("in/other.expected", "");
     project.run("tintype test --approve-all --unreferenced reject").exits(0);
     project.remove("in/b.js");
-    project.run("tintype test").exits(0).says("1 unreferenced snapshot").says("in/b.expected");
+    project.run("tintype test").exits(0).says("1 orphaned snapshot").says("in/b.expected");
     project.run("tintype test --unreferenced reject").exits(1).says("tintype snapshots prune");
     project.run("tintype snapshots prune --yes").exits(0);
     assert_eq!(project.files_ending(".expected"), ["in/a.expected", "in/other.expected"]);
@@ -136,7 +140,7 @@ fn a_snapshot_away_from_its_case_is_kept_when_that_case_did_not_pass() {
 }
 
 #[test]
-fn a_snapshot_whose_name_changes_within_its_case_is_a_move_but_is_not_pruned() {
+fn a_snapshot_that_its_case_may_use_on_another_system_is_neither_moved_nor_pruned() {
     let project = Project::package("renamed_within");
     project.suite(
         "tests/a_tests.rs",
@@ -144,6 +148,7 @@ fn a_snapshot_whose_name_changes_within_its_case_is_a_move_but_is_not_pruned() {
     );
     project.write("name", "before").run("tintype test --approve-all").exits(0);
     project.write("name", "after").run("tintype test").exits(1).omits("unreferenced");
-    project.answer("tintype snapshots review", "a\n").exits(0).says("moved snapshot");
-    assert_eq!(project.files_ending(".expected").len(), 1);
+    project.answer("tintype snapshots review", "a\n").exits(0).says("new snapshot");
+    project.run("tintype snapshots prune --yes").exits(0).says("Nothing to prune");
+    assert_eq!(project.files_ending(".expected").len(), 2);
 }

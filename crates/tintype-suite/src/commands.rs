@@ -15,18 +15,42 @@ use crate::{Action, Case, Input, Output, Schema, Step, Suite};
 const DIR: &str = "[DIR]";
 const DIR_NAME: &str = "[DIR_NAME]";
 
+/// The caller's choices of colour and width, which must not change what a program prints in a case.
+pub const APPEARANCE_VARIABLES: [&str; 18] = [
+    "CARGO_TERM_COLOR",
+    "CLICOLOR",
+    "CLICOLOR_FORCE",
+    "COLORFGBG",
+    "COLORTERM",
+    "COLUMNS",
+    "FORCE_COLOR",
+    "FORCE_HYPERLINK",
+    "GCC_COLORS",
+    "GREP_COLOR",
+    "GREP_COLORS",
+    "LINES",
+    "LS_COLORS",
+    "NO_COLOR",
+    "PY_COLORS",
+    "RUST_LOG_STYLE",
+    "TERM_PROGRAM",
+    "TERM_PROGRAM_VERSION",
+];
+
 impl<'a> Suite<'a> {
     /// Adds the cases in the `.snap` files under `folder`, each of which runs `program` in a new temporary
     /// folder. That folder is `[DIR]` in arguments, variables and outputs.
     ///
     /// | Section | Role |
     /// |---|---|
-    /// | `ARGS` (quoted list), `STDIN`, `ENV` (list of `KEY=value`) | Inputs |
+    /// | `ARGS` (quoted list), `STDIN`, `ENV` (list of `KEY=value`, or `-KEY` to unset) | Inputs |
     /// | `FILE name`, its body the contents | Step: write a file |
     /// | `RUN`, its body a quoted list of arguments | Step: run the program |
     /// | `SHOW name`, with the output `CONTENTS` | Step: record a file |
     /// | `STDOUT`, `STDERR`, `EXIT` | Outputs of a run |
     /// | `KEYS` (list), `FRAMES` | With the feature `terminal`: input and output of an interactive run |
+    ///
+    /// Output is exact to its last newline. Variables that set colour and width are not inherited.
     ///
     /// A case with no `RUN` runs once, with `ARGS`, after its `FILE` steps and before its `SHOW` steps.
     ///
@@ -65,8 +89,8 @@ fn located(program: &Path, package_dir: &Path) -> PathBuf {
 fn schema() -> Schema {
     let run = Action::new("RUN")
         .body(Input::QuotedList)
-        .output("STDOUT", Output::Text)
-        .output("STDERR", Output::Text)
+        .output("STDOUT", Output::Lines)
+        .output("STDERR", Output::Lines)
         .output("EXIT", Output::Integer);
     Schema::new()
         .input("ARGS", Input::QuotedList)
@@ -75,9 +99,9 @@ fn schema() -> Schema {
         .input("KEYS", Input::List)
         .action(Action::new("FILE").args(1).body(Input::Text))
         .action(run)
-        .action(Action::new("SHOW").args(1).output("CONTENTS", Output::Text))
-        .output("STDOUT", Output::Text)
-        .output("STDERR", Output::Text)
+        .action(Action::new("SHOW").args(1).output("CONTENTS", Output::Lines))
+        .output("STDOUT", Output::Lines)
+        .output("STDERR", Output::Lines)
         .output("FRAMES", Output::Text)
         .output("EXIT", Output::Integer)
 }
@@ -131,15 +155,6 @@ impl<'a> Session<'a> {
         scrubbed
     }
 
-    /// Mends the folder's path where the edge of the screen has cut it.
-    #[cfg(feature = "terminal")]
-    fn unwrapped(&self, frames: &str) -> String {
-        let path = self.dir.to_string_lossy();
-        path.char_indices().skip(1).fold(frames.to_owned(), |frames, (cut, _)| {
-            frames.replace(&format!("{}\n{}", &path[..cut], &path[cut..]), &path)
-        })
-    }
-
     fn take(&self, step: Step<'_>) -> Result<(), String> {
         let [name] = step.args() else {
             return self.run(step.list(), &|name, value| step.set_bytes(name, value));
@@ -163,11 +178,21 @@ impl<'a> Session<'a> {
         let expanded = |text: &str| text.replace(DIR, &self.dir.to_string_lossy());
         let mut command = Command::new(self.program);
         command.args(args.iter().map(|arg| expanded(arg))).current_dir(self.dir);
+        APPEARANCE_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        if !self.case.has("KEYS") {
+            command.env_remove("TERM");
+        }
         for item in self.case.list("ENV") {
+            if let Some(key) =
+                item.strip_prefix('-').filter(|key| !key.is_empty() && !key.contains('='))
+            {
+                command.env_remove(key);
+                continue;
+            }
             let (key, value) = item
                 .split_once('=')
                 .filter(|it| !it.0.is_empty())
-                .ok_or_else(|| format!("`{item}` in `ENV` is not `KEY=value`"))?;
+                .ok_or_else(|| format!("`{item}` in `ENV` is neither `KEY=value` nor `-KEY`"))?;
             command.env(key, expanded(value));
         }
         Ok(command)
@@ -203,7 +228,10 @@ impl<'a> Session<'a> {
         let recording = crate::Terminal::new()
             .record(&self.command(self.case.list("ARGS"))?, self.case.list("KEYS"))
             .map_err(|error| error.to_string())?;
-        set("FRAMES", &self.scrubbed(self.unwrapped(&recording.frames).as_bytes()));
+        // Wrapped lines are known only as the screen had them, so all are joined before anything is replaced.
+        let frames =
+            harness::mended(&self.case.context().scrub_path(self.dir, DIR), &recording.frames);
+        set("FRAMES", &self.scrubbed(frames.as_bytes()));
         set("EXIT", recording.exit.to_string().as_bytes());
         Ok(())
     }

@@ -13,18 +13,18 @@ impl Context {
     /// Asserts that the snapshot holds exactly this text.
     #[track_caller]
     pub fn assert_text(&self, actual: impl AsRef<str>) {
-        verify::verify(self, Rendered::Text(actual.as_ref()));
+        verify::verify(self, None, Rendered::Text(actual.as_ref()));
     }
 
     /// Asserts on the value's `{:#?}` form and a newline.
     #[track_caller]
     pub fn assert_debug<T: Debug + ?Sized>(&self, actual: &T) {
-        self.assert_dyn_debug(&actual);
+        self.assert_dyn_debug(&actual, None);
     }
 
     #[track_caller]
-    fn assert_dyn_debug(&self, actual: &dyn Debug) {
-        verify::verify(self, Rendered::Document(&format!("{actual:#?}\n")));
+    fn assert_dyn_debug(&self, actual: &dyn Debug, inline: Option<Inline>) {
+        verify::verify(self, inline, Rendered::Document(&format!("{actual:#?}\n")));
     }
 
     /// Asserts on exactly the text that `render` makes of the value.
@@ -48,40 +48,42 @@ impl Context {
     #[track_caller]
     #[inline]
     pub fn assert_output(&self, actual: &Output) {
-        verify::verify(self, Rendered::Document(&output::render(actual)));
+        verify::verify(self, None, Rendered::Document(&output::render(actual)));
     }
 
     /// Asserts that `<case>.expected.<extension>` holds exactly these bytes. Filters apply to each
     /// stretch of them that is UTF-8.
     #[track_caller]
     pub fn assert_bytes(&self, extension: &str, actual: impl AsRef<[u8]>) {
-        verify::verify(&self.extension(extension), Rendered::Bytes(actual.as_ref()));
+        verify::verify(&self.extension(extension), None, Rendered::Bytes(actual.as_ref()));
     }
 
-    /// Like `assert_eq!`, but shows a diff of the two values' `{:#?}` forms. No snapshot is involved.
+    /// Like `assert_eq!`, but shows a diff of the two values' `{:#?}` forms, after any filters. No snapshot
+    /// is involved.
     #[track_caller]
     pub fn assert_equal<A: PartialEq<E> + Debug, E: Debug>(&self, actual: A, expected: E) {
         if actual != expected {
-            fail_unequal(&actual, &expected);
+            fail_unequal(self, &actual, &expected);
         }
     }
 
     /// Short for `inline(expected).assert_debug(actual)`.
     #[track_caller]
     pub fn assert_inline_debug<T: Debug + ?Sized>(&self, actual: &T, expected: impl Into<Inline>) {
-        self.inline(expected).assert_debug(actual);
+        self.assert_dyn_debug(&actual, Some(expected.into()));
     }
 
     /// Short for `inline(expected).assert_text(actual)`.
     #[track_caller]
     pub fn assert_inline_text(&self, actual: impl AsRef<str>, expected: impl Into<Inline>) {
-        self.inline(expected).assert_text(actual);
+        verify::verify(self, Some(expected.into()), Rendered::Text(actual.as_ref()));
     }
 }
 
 #[track_caller]
-fn fail_unequal(actual: &dyn Debug, expected: &dyn Debug) -> ! {
-    let (actual, expected) = (format!("{actual:#?}\n"), format!("{expected:#?}\n"));
+fn fail_unequal(context: &Context, actual: &dyn Debug, expected: &dyn Debug) -> ! {
+    let shown = |value: &dyn Debug| context.options().reportable(&format!("{value:#?}\n"));
+    let (actual, expected) = (shown(actual), shown(expected));
     assert!(actual != expected, "the values differ, though both print as {actual}");
     panic!(
         "the values differ (- expected, + actual)\n{}",

@@ -1,5 +1,6 @@
 //! Who is asserting: the test binary and the case within it.
 
+use std::backtrace::Backtrace;
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -97,6 +98,7 @@ impl Case {
         let name = thread
             .name()
             .filter(|name| site.is_test_crate && is_test_name(name))
+            .filter(|name| *name != "main" || was_started_by_libtest() == Some(true))
             .map(str::to_owned);
         let case = forever::keep(Case {
             site,
@@ -119,13 +121,25 @@ impl Case {
         case
     }
 
+    /// Fails if the name is that of a thread which the test has started. Finding out is slow, so this is
+    /// asked only before a candidate is written. The harness and `tintype test` know their cases themselves.
+    pub fn check_is_real(&self) -> Result<(), String> {
+        let is_known = Run::current().is_some_and(|run| run.is_direct)
+            || crate::failure::COLLECTOR.get().is_some();
+        if !is_known
+            && thread::current().id() == self.thread
+            && was_started_by_libtest() == Some(false)
+        {
+            return Err(NOT_A_TEST_THREAD.to_owned());
+        }
+        Ok(())
+    }
+
     /// The name, or what to do about having none.
     pub fn require_name(&self) -> Result<&str, String> {
         match &self.name {
             Some(name) => Ok(name),
-            None if self.site.is_test_crate => Err("this thread is not a test's own, so the \
-                snapshot has no name\nCall `context!()` in the test function and lend it to the thread."
-                .to_owned()),
+            None if self.site.is_test_crate => Err(NOT_A_TEST_THREAD.to_owned()),
             None => Err(format!(
                 "`context!()` was called outside a test crate (in a doctest, or in the library \
                  code of `{}`), so the snapshot has no name\nCall it in the test function and pass \
@@ -136,8 +150,19 @@ impl Case {
     }
 }
 
+const NOT_A_TEST_THREAD: &str = "this thread is not a test's own, so the snapshot has no name\n\
+    Call `context!()` in the test function and lend it to the thread.";
+
+/// Any thread can take a test's name, but only a test's own has libtest at the bottom of its stack.
+/// `None` if the stack cannot be read that far, as in a binary without symbols.
+fn was_started_by_libtest() -> Option<bool> {
+    let stack = Backtrace::force_capture().to_string();
+    let has = |function: &str| stack.contains(function);
+    (has("thread_start") || has("lang_start")).then(|| has(" test::run_test"))
+}
+
 /// libtest names a test's thread after its path. Thread pools use names such as `tokio-worker`.
 fn is_test_name(name: &str) -> bool {
     let in_path = |byte| matches!(byte, b'a'..=b'z' | b'_' | b':' | b'0'..=b'9' | b'A'..=b'Z' | b'#' | 0x80..);
-    name != "main" && name.bytes().all(in_path)
+    name.bytes().all(in_path)
 }

@@ -1,46 +1,51 @@
-//! Makes sure that each snapshot has one owner within the process, and each literal one value.
+//! Remembers what has been asserted in this process, so that no case overwrites its own snapshot and no
+//! literal gets two values.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use crate::internal::text;
+type Map = LazyLock<Mutex<HashMap<String, String>>>;
 
-/// From a snapshot's id to the case that asserted on it.
-static OWNERS: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
+/// From a case and a snapshot's id to a fingerprint of the value, where a repeat is allowed.
+static ASSERTED: Map = LazyLock::new(Mutex::default);
+/// From a literal's place to the first value that reached it.
+static REACHED: Map = LazyLock::new(Mutex::default);
 
-pub fn claim(id: &str, case: &str) -> Result<(), String> {
-    let mut owners = OWNERS.lock().unwrap_or_else(PoisonError::into_inner);
-    match owners.insert(id.to_owned(), case.to_owned()) {
-        None => Ok(()),
-        Some(owner) if owner == case => Err(format!(
+fn lock(map: &'static Map) -> MutexGuard<'static, HashMap<String, String>> {
+    map.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Returns whether the case is asserting on this snapshot for the first time. It may do so again only with
+/// the same `repeatable` value.
+pub fn claim(id: &str, case: &str, repeatable: Option<String>) -> Result<bool, String> {
+    match lock(&ASSERTED).insert(format!("{case}\n{id}"), repeatable.clone().unwrap_or_default()) {
+        None => Ok(true),
+        earlier if earlier == repeatable => Ok(false),
+        _ => Err(format!(
             "this case has already asserted on {id}\nGive each further snapshot a name of its own: \
              `ctx.named(\"...\")`."
         )),
-        Some(owner) => Err(text::two_owners(id, &owner, case)),
     }
 }
 
-/// The first value that reached the literal at this place.
-pub fn first_value(place: String, value: &str) -> String {
-    static REACHED: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
-    let mut reached = REACHED.lock().unwrap_or_else(PoisonError::into_inner);
-    let first = reached.insert(place.clone(), value.to_owned()).unwrap_or_else(|| value.to_owned());
-    reached.insert(place, first.clone());
-    first
+/// The first value that reached the literal at this place; `None` if this is the first.
+pub fn earlier_value(place: &str, value: &str) -> Option<String> {
+    let mut reached = lock(&REACHED);
+    let earlier = reached.get(place).cloned();
+    if earlier.is_none() {
+        reached.insert(place.to_owned(), value.to_owned());
+    }
+    earlier
 }
 
 /// Whether this is the case's first `expect!`.
 pub fn is_first_inline(case: &str) -> bool {
-    // No id is empty before its `#`.
-    OWNERS
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .insert(format!("#{case}"), String::new())
-        .is_none()
+    // No snapshot has an empty id.
+    claim("", case, Some(String::new())) == Ok(true)
 }
 
-/// For the harness, which retries cases and finds collisions between them itself.
+/// For the harness, which may run a case more than once.
 #[cfg(feature = "_runner")]
 pub fn forget_all() {
-    OWNERS.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    lock(&ASSERTED).clear();
 }

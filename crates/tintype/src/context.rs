@@ -1,13 +1,16 @@
 //! The test's identity, and the choices that an assertion is made with.
 
+use std::collections::HashMap;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::{env, fmt, ptr};
 
 use crate::case::{Case, Home, Site};
 use crate::cleanup::Cleanup;
-use crate::inline::Inline;
+use crate::inline::{Expect, Inline};
 use crate::internal::store;
+use crate::spool::Spooled;
 use crate::{forever, verify};
 
 /// A test's identity, and the way to assert on its snapshots. Get one from [`context!`](crate::context!).
@@ -29,29 +32,37 @@ use crate::{forever, verify};
 pub struct Context {
     case: &'static Case,
     options: &'static Options,
+    place: Place,
+    description: Spooled,
 }
 
+/// The choices that tend to be the same for many assertions.
 #[derive(Clone)]
 pub(crate) struct Options {
-    pub place: Place,
     pub extension: Option<String>,
-    pub description: String,
     pub cleanup: Cleanup,
     /// The first choice that was wrong, which fails every assertion made with it.
     pub mistake: Option<String>,
 }
 
-static DEFAULTS: Options = Options {
-    place: Place::CaseFile,
-    extension: None,
-    description: String::new(),
-    cleanup: Cleanup::NONE,
-    mistake: None,
-};
+static DEFAULTS: Options = Options { extension: None, cleanup: Cleanup::NONE, mistake: None };
 
 impl Options {
     pub fn check(&self) -> Result<(), String> {
         self.mistake.clone().map_or(Ok(()), Err)
+    }
+
+    /// Text for a report, after the filters. If clean-up cannot be applied to it, only the reason is given.
+    pub fn reportable(&self, text: &str) -> String {
+        let cleaned = self.cleanup.rewritten(text, &mut Default::default());
+        match (&self.mistake, self.cleanup.selector_found_in(cleaned.as_bytes())) {
+            _ if text.is_empty() => String::new(),
+            (Some(mistake), _) => format!("(not shown, because {mistake})"),
+            (None, Some(selector)) => {
+                format!("(not shown, because the redaction `{selector}` cannot be applied to text)")
+            }
+            (None, None) => cleaned.into_owned(),
+        }
     }
 }
 
@@ -59,12 +70,13 @@ impl Options {
 const MAX_EXTENSION: usize = 16;
 
 /// Where the expected value is kept.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) enum Place {
     CaseFile,
-    Named(String),
-    At(PathBuf),
-    Inline(Inline),
+    Named(Spooled),
+    At(Spooled),
+    PlainString(Spooled),
+    Literal(Expect),
 }
 
 impl Context {
@@ -87,7 +99,7 @@ impl Context {
     }
 
     pub(crate) fn of(case: &'static Case) -> Context {
-        Context { case, options: &DEFAULTS }
+        Context { case, options: &DEFAULTS, place: Place::CaseFile, description: Spooled::EMPTY }
     }
 
     pub(crate) fn case(&self) -> &'static Case {
@@ -102,35 +114,71 @@ impl Context {
         Home::of(&self.case().site)
     }
 
-    pub(crate) fn changed(&self, change: impl FnOnce(&mut Options)) -> Context {
-        let mut options = self.options().clone();
-        change(&mut options);
-        Context { case: self.case, options: forever::keep(options) }
+    pub(crate) fn place(&self) -> Place {
+        self.place
     }
 
-    /// Like [`changed`](Self::changed), for a choice that may be wrong.
+    /// What [`inline`](Self::inline) was given, if it was called.
+    pub(crate) fn inline_value(&self) -> Option<Inline> {
+        match self.place {
+            Place::PlainString(text) => Some(Inline { value: text.text(), source: None }),
+            Place::Literal(expect) => Some(expect.into()),
+            Place::CaseFile | Place::Named(_) | Place::At(_) => None,
+        }
+    }
+
+    pub(crate) fn description(&self) -> String {
+        self.options.reportable(&self.description.text())
+    }
+
+    /// A copy whose options `change` has changed, or marked as mistaken.
+    ///
+    /// Options are never freed. So a change that a `key` describes in full is made only once, however often
+    /// a loop asks for it.
     #[track_caller]
-    pub(crate) fn checked(
+    pub(crate) fn changed(
         &self,
+        key: Option<String>,
         change: impl FnOnce(&mut Options) -> Result<(), String>,
     ) -> Context {
+        static MADE: LazyLock<Mutex<HashMap<String, &Options>>> = LazyLock::new(Mutex::default);
+        let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
         let caller = Location::caller();
-        self.changed(|options| {
-            if let Err(cause) = change(options) {
-                options.mistake.get_or_insert(format!("{cause} (at {})", verify::line_of(caller)));
-            }
-        })
+        let key = key.map(|key| {
+            format!("{:p} {:p} {key}", ptr::from_ref(self.options), ptr::from_ref(caller))
+        });
+        if let Some(options) = key.as_ref().and_then(|key| made().get(key).copied()) {
+            return Context { options, ..*self };
+        }
+        let mut options = self.options.clone();
+        if let Err(cause) = change(&mut options) {
+            options.mistake.get_or_insert(format!("{cause} (at {})", verify::line_of(caller)));
+        }
+        let options = forever::keep(options);
+        if let Some(key) = key {
+            made().insert(key, options);
+        }
+        Context { options, ..*self }
     }
 
     /// Keeps the snapshot in `<case>.<name>.expected`. A case may have one unnamed snapshot and any
     /// number of named ones.
     pub fn named(&self, name: impl AsRef<str>) -> Context {
-        self.changed(|options| options.place = Place::Named(name.as_ref().to_owned()))
+        Context { place: Place::Named(Spooled::new(name.as_ref())), ..*self }
     }
 
     /// Keeps the snapshot in the file at `path`, which is relative to the package's folder.
+    #[track_caller]
     pub fn at(&self, path: impl AsRef<Path>) -> Context {
-        self.changed(|options| options.place = Place::At(path.as_ref().to_owned()))
+        self.at_path(path.as_ref())
+    }
+
+    #[track_caller]
+    fn at_path(&self, path: &Path) -> Context {
+        match path.to_str() {
+            Some(path) => Context { place: Place::At(Spooled::new(path)), ..*self },
+            None => self.changed(None, |_| Err(format!("{} is not valid Unicode", path.display()))),
+        }
     }
 
     /// Keeps the snapshot in `<case>.expected.<extension>`, so that viewers and editors know its type.
@@ -138,7 +186,7 @@ impl Context {
     #[track_caller]
     pub fn extension(&self, extension: &str) -> Context {
         let extension = extension.strip_prefix('.').unwrap_or(extension);
-        self.checked(|options| {
+        self.changed(Some(format!("extension {extension}")), |options| {
             if !store::is_extension(extension) || extension.len() > MAX_EXTENSION {
                 return Err(format!(
                     "`{extension}` cannot be a snapshot's extension: use up to {MAX_EXTENSION} letters, digits \
@@ -159,12 +207,16 @@ impl Context {
     /// tintype::context!().inline("Some(\n    1,\n)").assert_debug(&Some(1));
     /// ```
     pub fn inline(&self, expected: impl Into<Inline>) -> Context {
-        self.changed(|options| options.place = Place::Inline(expected.into()))
+        let Inline { value, source } = expected.into();
+        Context {
+            place: source.map_or_else(|| Place::PlainString(Spooled::new(&value)), Place::Literal),
+            ..*self
+        }
     }
 
-    /// Adds a line for the reviewer, such as the input. It is not stored in the snapshot.
+    /// Adds a line for the reviewer, such as the input. It is not stored in the snapshot. Filters apply to it.
     pub fn describe(&self, text: impl AsRef<str>) -> Context {
-        self.changed(|options| options.description = text.as_ref().to_owned())
+        Context { description: Spooled::new(text.as_ref()), ..*self }
     }
 
     /// The name of the package that the test belongs to.

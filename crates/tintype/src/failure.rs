@@ -2,8 +2,8 @@
 
 use std::ffi::c_int;
 use std::io::{self, Write};
+use std::panic;
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
-use std::{panic, thread};
 
 use crate::Context;
 use crate::internal::finding::Finding;
@@ -25,13 +25,14 @@ pub fn report(context: &Context, finding: Finding) {
         return;
     }
     match finding {
-        Finding::Satisfied { .. } | Finding::Silent { .. } => {}
         Finding::Used { .. } if Run::current().is_none() => {}
         // Left unlogged, a live snapshot would look unreferenced.
-        Finding::Used { id } => {
+        Finding::Used { id, .. } => {
             fail(context, format!("cannot tell `tintype test` that {id} is in use"))
         }
-        Finding::Error { location, message } => fail(context, format!("{location}: {message}")),
+        Finding::Error { location, message } | Finding::UnreadableCases { location, message } => {
+            fail(context, format!("{location}: {message}"))
+        }
         Finding::Mismatch(mismatch) => {
             fail(context, preview::mismatch(&context.home().store, &mismatch))
         }
@@ -42,28 +43,44 @@ pub fn report(context: &Context, finding: Finding) {
 fn fail(context: &Context, message: String) -> ! {
     let message = text::printable(&message).into_owned();
     eprintln!("\n{}", message.trim_end());
-    if thread::current().id() != context.case().thread || context.case().name.is_none() {
-        // Nobody may ever join this thread, and then its panic alone would leave the run green.
-        fail_at_exit(Some(format!("an assertion failed outside its test's own thread\n{message}")));
-    }
+    // The panic may be caught, or end a thread that nobody joins, and would then leave the run green. If the
+    // test passes, libtest drops the message above. Most fail, so theirs is repeated only in short.
+    let case = context.case();
+    let is_own_thread = case.name.is_some() && std::thread::current().id() == case.thread;
+    let reminder =
+        if is_own_thread { message.lines().next().unwrap_or_default() } else { &message };
+    set_exit_failure(
+        &FAILED_ASSERTION,
+        Some(format!("a snapshot assertion failed in this process: {reminder}")),
+    );
     // Unlike `panic!`, this skips the hook and its backtrace.
     panic::resume_unwind(Box::new(message))
 }
 
+type ExitFailure = Mutex<Option<String>>;
+static FAILED_ASSERTION: ExitFailure = Mutex::new(None);
+static EARLY_EXIT: ExitFailure = Mutex::new(None);
+
 /// Until called again with `None`, makes any exit of the process a failure with this reason.
-pub fn fail_at_exit(reason: Option<String>) {
-    static REASON: Mutex<Option<String>> = Mutex::new(None);
+#[cfg(feature = "_runner")]
+pub fn fail_if_exiting(reason: Option<String>) {
+    set_exit_failure(&EARLY_EXIT, reason);
+}
+
+fn set_exit_failure(failure: &ExitFailure, reason: Option<String>) {
     static REGISTER: Once = Once::new();
     unsafe extern "C" {
         safe fn atexit(callback: extern "C" fn()) -> c_int;
         safe fn _exit(status: c_int) -> !;
     }
     extern "C" fn on_exit() {
-        if let Some(reason) = &*REASON.lock().unwrap_or_else(PoisonError::into_inner) {
-            let _ = writeln!(io::stderr(), "error: {}", reason.trim_end());
-            _exit(101);
+        for failure in [&EARLY_EXIT, &FAILED_ASSERTION] {
+            if let Some(reason) = &*failure.lock().unwrap_or_else(PoisonError::into_inner) {
+                let _ = writeln!(io::stderr(), "error: {}", reason.trim_end());
+                _exit(101);
+            }
         }
     }
-    *REASON.lock().unwrap_or_else(PoisonError::into_inner) = reason;
+    *failure.lock().unwrap_or_else(PoisonError::into_inner) = reason;
     REGISTER.call_once(|| _ = atexit(on_exit));
 }

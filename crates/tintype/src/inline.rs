@@ -4,8 +4,9 @@ use std::panic::Location;
 
 use crate::context::Context;
 use crate::internal::finding::{Finding, Mismatch};
+use crate::internal::fingerprint::Fingerprint;
 use crate::internal::part::{self, Part, Place};
-use crate::internal::{block, preview};
+use crate::internal::{block, preview, sightings};
 use crate::source_file::SourceFile;
 use crate::{claims, failure, verify};
 
@@ -70,7 +71,7 @@ pub fn compare(
         return if is_match { Ok(()) } else { Err(format!("inline value mismatch\n{}", diff())) };
     };
     let (store, case) = (&context.home().store, context.case_name().unwrap_or_default());
-    let owner = format!("{} {case}", context.home().suite_folder);
+    let owner = verify::case_key(context);
     let unwritable = |error| {
         format!(
             "the inline value does not match, and its candidate cannot be written: {error}\n{}",
@@ -85,13 +86,20 @@ pub fn compare(
     }
 
     let value = if is_match { &expected.value } else { actual };
-    let (path, place) = (
-        store.root().join(expect.file),
-        part::literal_place(expect.file, expect.line, expect.column),
-    );
-    let first = claims::first_value(place.clone(), value);
-    if is_match && first == value {
-        failure::report(context, Finding::Satisfied { place });
+    let path = store.root().join(expect.file);
+    let earlier =
+        claims::earlier_value(&part::literal_place(expect.file, expect.line, expect.column), value);
+    let is_conflict = earlier.as_ref().is_some_and(|earlier| earlier != value);
+    let place =
+        || store.id_of(&path).map(|id| part::literal_place(&id, expect.line, expect.column));
+    if is_match && !is_conflict {
+        if earlier.is_none()
+            && may_be_reached_elsewhere(context, expect)
+            && let Ok(place) = place()
+        {
+            // A test that passes must not need to write. Where this cannot, no candidate can be written either.
+            let _ = verify::note_sighting(context, &place, None);
+        }
         return Ok(());
     }
 
@@ -113,7 +121,9 @@ pub fn compare(
     };
     let pending =
         store.propose_part(&owner, &part, Some(source.text.as_bytes())).map_err(unwritable)?;
-    if first != value {
+    verify::note_sighting(context, &place()?, Some(Fingerprint::of(value.as_bytes())))
+        .map_err(unwritable)?;
+    if let Some(first) = earlier.filter(|_| is_conflict) {
         // With both on record, approval sees the conflict too, and edits nothing.
         let diff = preview::diff(first.as_bytes(), value.as_bytes());
         part.new = first;
@@ -133,4 +143,13 @@ pub fn compare(
     };
     failure::report(context, Finding::Mismatch(mismatch));
     Ok(())
+}
+
+/// Whether another process of this run may reach the literal. Under `cargo test` that takes a file which
+/// several test crates include.
+fn may_be_reached_elsewhere(context: &Context, expect: Expect) -> bool {
+    let stem = std::path::Path::new(expect.file).file_stem().unwrap_or_default().to_string_lossy();
+    let is_shared_file =
+        context.case().site.is_integration_test && stem.replace('-', "_") != context.suite();
+    is_shared_file || sightings::may_be_isolated() || failure::COLLECTOR.get().is_some()
 }

@@ -30,6 +30,7 @@ mod output;
 #[cfg(feature = "png")]
 mod png;
 mod source_file;
+mod spool;
 #[cfg(feature = "serde")]
 mod value;
 mod verify;

@@ -1,6 +1,5 @@
 //! The assertion on images.
 
-use crate::context::Place;
 use crate::internal::image::Image;
 use crate::verify::{self, Judgement};
 use crate::{Context, Tolerance};
@@ -24,9 +23,9 @@ impl Context {
     fn compare_png(&self, actual: &[u8], tolerance: &Tolerance) -> Result<(), String> {
         self.options()
             .check()
-            .and(self.options().cleanup.check_none_is_required())
+            .and(self.options().cleanup.check_nothing_to_redact(&[]))
             .and(tolerance.check())?;
-        if let Place::Inline(_) = self.options().place {
+        if self.inline_value().is_some() {
             return Err("an image cannot be inline".to_owned());
         }
         verify::compare_file(self, actual, &|approved, actual| {

@@ -50,6 +50,13 @@ impl SourceFile {
         let from_line =
             self.line_starts.get(line as usize - 1).map_or("", |&start| &self.text[start..]);
         let before: String = from_line.chars().take(column as usize - 1).collect();
-        if before.contains("expect!") { format!("{line}:{column}") } else { line.to_string() }
+        // The macro may have been imported under another name.
+        let call = from_line[before.len()..].split('!').next().unwrap_or_default();
+        let name = call.rsplit(':').next().unwrap_or_default().trim();
+        if before.contains("expect!") || before.contains(&format!("{name}!")) {
+            format!("{line}:{column}")
+        } else {
+            line.to_string()
+        }
     }
 }

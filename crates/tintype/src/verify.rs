@@ -1,15 +1,17 @@
 //! Compares a rendered value with what is expected, and proposes a candidate when they differ.
 
+use std::io;
 use std::panic::Location;
 
 use crate::cleanup::numbers::Numbers;
-use crate::context::{Context, Options, Place};
+use crate::context::{Context, Place};
 use crate::internal::finding::{Finding, Mismatch};
 use crate::internal::fingerprint::Fingerprint;
 use crate::internal::record::{Origin, Record};
+use crate::internal::sightings::{self, Sighting};
 use crate::internal::store::{self, MAX_SNAPSHOT_BYTES};
 use crate::internal::{preview, slug};
-use crate::{claims, failure, inline};
+use crate::{Inline, claims, failure, inline};
 
 #[derive(Clone, Copy)]
 pub enum Rendered<'a> {
@@ -25,16 +27,10 @@ pub enum Judgement {
     Mismatch(String),
 }
 
-/// For a format without redactions.
+/// For a format without redactions. `inline` replaces the context's own place.
 #[track_caller]
-pub fn verify(context: &Context, rendered: Rendered<'_>) {
-    report(
-        context,
-        match context.options().cleanup.check_none_is_required() {
-            Ok(()) => compare_redacted(context, rendered, Numbers::default()),
-            failed => failed,
-        },
-    );
+pub fn verify(context: &Context, inline: Option<Inline>, rendered: Rendered<'_>) {
+    report(context, compare(context, inline, rendered, None));
 }
 
 /// An error fails the assertion, and leaves nothing to review.
@@ -45,46 +41,43 @@ pub fn report(context: &Context, outcome: Result<(), String>) {
     }
 }
 
+/// `redacted` holds the numbers that the redactions gave out, if the format could apply them.
 #[track_caller]
-pub fn compare_redacted(
+pub fn compare(
     context: &Context,
+    inline: Option<Inline>,
     rendered: Rendered<'_>,
-    mut numbers: Numbers,
+    redacted: Option<Numbers>,
 ) -> Result<(), String> {
-    let Options { place, cleanup, .. } = context.options();
+    let cleanup = &context.options().cleanup;
     context.options().check()?;
-    let judge = |approved: Option<&[u8]>, actual: &[u8]| {
-        Ok(if approved.is_some_and(|approved| cleanup.accepts(approved, actual)) {
-            Judgement::Match
-        } else {
-            Judgement::Mismatch(String::new())
-        })
-    };
-    let text = match (rendered, place) {
-        (Rendered::Text(text) | Rendered::Document(text), _) => {
-            cleanup.rewritten(text, &mut numbers)
+    let is_redacted = redacted.is_some();
+    let mut numbers = redacted.unwrap_or_default();
+    let (cleaned_text, cleaned_bytes);
+    let cleaned: &[u8] = match rendered {
+        Rendered::Text(text) | Rendered::Document(text) => {
+            cleaned_text = cleanup.rewritten(text, &mut numbers);
+            cleaned_text.as_bytes()
         }
-        (Rendered::Bytes(bytes), _) => match (str::from_utf8(bytes), place) {
-            (Ok(text), _) => cleanup.rewritten(text, &mut numbers),
-            (Err(_), Place::Inline(_)) => {
-                return Err("bytes that are not UTF-8 cannot be inline".to_owned());
-            }
-            (Err(_), _) => {
-                return compare_file(
-                    context,
-                    &cleanup.rewritten_bytes(bytes, &mut numbers),
-                    &judge,
-                );
-            }
-        },
+        Rendered::Bytes(bytes) => {
+            cleaned_bytes = cleanup.rewritten_bytes(bytes, &mut numbers);
+            &cleaned_bytes
+        }
     };
-    let Place::Inline(expected) = place else {
-        return compare_file(context, text.as_bytes(), &judge);
+    if !is_redacted {
+        cleanup.check_nothing_to_redact(cleaned)?;
+    }
+    let Some(expected) = &inline.or_else(|| context.inline_value()) else {
+        return compare_file(context, cleaned, &|approved, actual| {
+            let is_match = approved.is_some_and(|approved| cleanup.accepts(approved, actual));
+            Ok(if is_match { Judgement::Match } else { Judgement::Mismatch(String::new()) })
+        });
     };
+    let text = str::from_utf8(cleaned).map_err(|_| "bytes that are not UTF-8 cannot be inline")?;
     let actual = text
         .strip_suffix('\n')
         .filter(|_| matches!(rendered, Rendered::Document(_)))
-        .unwrap_or(&text);
+        .unwrap_or(text);
     inline::compare(
         context,
         expected,
@@ -102,8 +95,14 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
     let case = context.case().require_name()?;
     let home = context.home();
     let id = snapshot_id(context, case)?;
-    failure::report(context, Finding::Used { id: id.clone() });
-    claims::claim(&id, case)?;
+    let is_chosen_path = matches!(context.place(), Place::At(_));
+    if !claims::claim(&id, case, is_chosen_path.then(|| Fingerprint::of(actual).to_string()))? {
+        return Ok(());
+    }
+    failure::report(
+        context,
+        Finding::Used { id: id.clone(), is_named_after_case: !is_chosen_path },
+    );
     if actual.len() as u64 > MAX_SNAPSHOT_BYTES {
         return Err(format!("the value for {id} is {}", store::over_limit(actual.len() as u64)));
     }
@@ -112,13 +111,24 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
         .map_err(|error| format!("cannot read {id}: {error}"))?;
     let judgement = judge(approved.as_deref(), actual).map_err(|cause| format!("{id}: {cause}"))?;
     let Judgement::Mismatch(remark) = judgement else {
-        if context.case().is_settled && !matches!(context.options().place, Place::At(_)) {
+        if is_chosen_path {
+            // A test that passes must not need to write. Where this cannot, no candidate can be written either.
+            let _ = note_sighting(context, &id, None);
+        } else if context.case().is_settled {
+            return Ok(());
+        }
+        if !home.store.candidate_path(&id).exists()
+            || sightings::is_proposed_by_another(&home.store, &id, &case_key(context))
+        {
             return Ok(());
         }
         return home.store.withdraw(&id).map_err(|error| {
             format!("{id} matches, but its outdated candidate cannot be removed: {error}")
         });
     };
+    if !is_chosen_path {
+        context.case().check_is_real()?;
+    }
     let mut origin = origin(context, case, Location::caller());
     origin.description = format!("{}\n{remark}", origin.description).trim_matches('\n').to_owned();
     let record = Record {
@@ -127,7 +137,8 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
         candidate: Fingerprint::of(actual),
         origin,
     };
-    home.store.propose(&record, actual).map_err(|error| {
+    let noted = note_sighting(context, &record.id, Some(record.candidate));
+    noted.and_then(|()| home.store.propose(&record, actual)).map_err(|error| {
         format!(
             "{} does not match, and its candidate cannot be written: {error}\nIf the source tree \
              is read-only, set TINTYPE_PENDING_DIR.\n{}",
@@ -147,13 +158,24 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
     Ok(())
 }
 
+/// Tells the case apart from all others in the workspace.
+pub fn case_key(context: &Context) -> String {
+    format!("{} {}", context.home().suite_folder, context.case_name().unwrap_or_default())
+}
+
+pub fn note_sighting(context: &Context, place: &str, value: Option<Fingerprint>) -> io::Result<()> {
+    let sighting = Sighting { place: place.to_owned(), value, case: case_key(context) };
+    sightings::append(&context.home().store, sightings::current_run(), &sighting)
+}
+
 fn snapshot_id(context: &Context, case: &str) -> Result<String, String> {
     let home = context.home();
-    let name = match &context.options().place {
-        Place::At(path) => return home.store.id_of(&home.package_dir.join(path)),
-        Place::Named(name) => Some(name.as_str()),
-        Place::CaseFile | Place::Inline(_) => None,
+    let name = match context.place() {
+        Place::At(path) => return home.store.id_of(&home.package_dir.join(path.text())),
+        Place::Named(name) => Some(name.text()),
+        Place::CaseFile | Place::PlainString(_) | Place::Literal(_) => None,
     };
+    let name = name.as_deref();
     let id = match &context.case().snapshot {
         Some(unnamed) => slug::beside(unnamed, name),
         None => slug::in_store(&home.suite_folder, case, name),
@@ -170,7 +192,7 @@ pub fn origin(context: &Context, case: &str, caller: &Location<'_>) -> Origin {
         suite: context.suite().to_owned(),
         case: case.to_owned(),
         location: line_of(caller),
-        description: context.options().description.clone(),
+        description: context.description(),
     }
 }
 

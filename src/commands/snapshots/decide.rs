@@ -14,6 +14,8 @@ use crate::review::groups::Analysis;
 use crate::run::lock::{IfLocked, WorkspaceLock};
 
 const NAMED: usize = 20;
+const MAY_BE_OUTDATED: &str =
+    "unverified, and older than the approved file; review it, or approve it by its id";
 
 /// Make candidates the approved snapshots
 #[derive(clap::Args)]
@@ -61,16 +63,22 @@ fn decide(app: &App, choice: &Choice, verdict: Verdict) -> Result<Exit> {
         .then(|| WorkspaceLock::take(&workspace, IfLocked::Wait, app.console))
         .transpose()?;
     let candidates = choice.queries.find(app, &workspace)?;
-    let chosen = if choice.groups.is_empty() {
+    let mut chosen: Vec<&Candidate> = if choice.groups.is_empty() {
         candidates.iter().collect()
     } else {
         in_groups(&candidates, &choice.groups)?
     };
-    let outcome = match choice.dry_run {
+    let is_named =
+        |it: &Candidate| choice.queries.queries.iter().any(|query| query.is_whole_id(&it.id));
+    let doubtful = chosen
+        .extract_if(.., |it| verdict == Verdict::Approve && it.may_be_outdated && !is_named(it));
+    let doubtful = Vec::from_iter(doubtful.map(|candidate| candidate.skipped(MAY_BE_OUTDATED)));
+    let mut outcome = match choice.dry_run {
         true => foresee(&chosen, verdict),
         false => Applier::new(&workspace, lock.as_ref(), app.console).decide(verdict, &chosen)?,
     };
 
+    outcome.skipped.extend(doubtful);
     let (verb, past) =
         if verdict == Verdict::Approve { ("approve", "Approved") } else { ("reject", "Rejected") };
     let named = match () {
@@ -82,16 +90,13 @@ fn decide(app: &App, choice: &Choice, verdict: Verdict) -> Result<Exit> {
         outcome.done.iter().take(named).map(|id| format!("  {}\n", one_line(id))).collect();
     let total = count(outcome.done.len(), "snapshot");
     text += &match () {
-        () if chosen.is_empty() => format!("Nothing to {verb}.\n"),
+        () if candidates.is_empty() => format!("Nothing to {verb}.\n"),
         () if choice.dry_run => format!("Would {verb} {total}.\n"),
         () if outcome.mark.is_none() => format!("{past} {total}.\n"),
         () => format!("{past} {total}. To take that back: {} snapshots undo\n", app.invocation),
     };
     let exit = outcome.report_skipped(app.console);
-    app.console
-        .print(&text)
-        .or_else(|error| if exit == Exit::Done { Err(error) } else { Ok(()) })?;
-    Ok(exit)
+    app.console.conclude(&text).map(|()| exit)
 }
 
 fn in_groups<'a>(

@@ -30,6 +30,6 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         format!(" To review: {} snapshots review", app.invocation)
     };
     app.console
-        .print(&format!("Imported {}.{next}\n", count(outcome.done.len(), "candidate")))
+        .conclude(&format!("Imported {}.{next}\n", count(outcome.done.len(), "candidate")))
         .map(|()| exit)
 }

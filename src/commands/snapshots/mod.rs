@@ -12,10 +12,11 @@ mod undo;
 use anyhow::Result;
 use clap::Subcommand;
 use clap_complete::ArgValueCompleter;
+use tintype_suite::case_file::pending;
 use tintype_suite::runner::exit::Exit;
 
-use super::{App, completions};
-use crate::discovery::candidates::{Candidate, Inventory};
+use super::{App, completions, only_printing};
+use crate::discovery::candidates::{Candidate, Inventory, Kind};
 use crate::discovery::query::Query;
 use crate::discovery::workspace::Workspace;
 
@@ -31,6 +32,7 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Command {
     Review(review::Args),
+    #[command(visible_alias = "accept")]
     Approve(decide::ApproveArgs),
     Reject(decide::RejectArgs),
     List(list::Args),
@@ -46,11 +48,11 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         Command::Review(args) => review::run(app, args),
         Command::Approve(args) => decide::approve(app, args),
         Command::Reject(args) => decide::reject(app, args),
-        Command::List(args) => list::run(app, args),
-        Command::Diff(args) => diff::run(app, args),
+        Command::List(args) => only_printing(list::run(app, args)),
+        Command::Diff(args) => only_printing(diff::run(app, args)),
         Command::Undo(args) => undo::run(app, args),
         Command::Prune(args) => prune::run(app, *args),
-        Command::Report(args) => report::run(app, args),
+        Command::Report(args) => only_printing(report::run(app, args)),
         Command::Import(args) => import::run(app, args),
     }
 }
@@ -69,6 +71,13 @@ impl Queries {
         if !self.queries.is_empty() {
             inventory.retain(&inventory.matching(&self.queries)?);
         }
-        Ok(inventory.read())
+        let candidates = inventory.read();
+        // Under nextest, a case file with many candidates is left without its `.snap.new`.
+        let cases = candidates
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Case { .. }) && !it.pending.exists());
+        let _ =
+            pending::refresh_views(&workspace.store, cases.map(|it| it.path.as_str()).collect());
+        Ok(candidates)
     }
 }

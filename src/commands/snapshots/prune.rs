@@ -1,66 +1,86 @@
 //! `tintype snapshots prune`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tintype::internal::text::{count, one_line};
 use tintype_suite::runner::exit::Exit;
 use tintype_suite::runner::report::Format;
 
 use super::App;
 use crate::commands::selection::CargoArgs;
-use crate::review::orphans;
+use crate::problem::Problem;
+use crate::review::orphans::{self, Orphans};
 use crate::run;
-use crate::run::request::{Request, Unreferenced};
+use crate::run::request::IfUnreferenced;
 use crate::tty::prompt;
 
-/// Run everything, and delete the snapshots that no case owns
+/// Run everything, and delete the snapshots whose case or suite is gone
 ///
 /// Skipped, failed and crashed cases keep their snapshots, and so does a case whose name is still in
-/// its package's source.
+/// its package's code.
 #[derive(clap::Args)]
 pub struct Args {
+    /// Also delete those whose case passed without them, though another feature or system may use them
+    #[arg(long)]
+    unused: bool,
+
     /// Delete without asking
     #[arg(short, long)]
     yes: bool,
+
     /// List them, and delete nothing
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
+
     #[command(flatten)]
     cargo: CargoArgs,
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let (mut scope, cargo) = args.cargo.resolve();
-    (scope.all_targets, scope.skips_doctests) = (true, true);
-    let mut request = Request {
-        keeps_candidates: false,
-        unreferenced: Unreferenced::Collect,
-        ..Request::new(scope, cargo, app.invocation.clone())
-    };
+    let mut request = args.cargo.into_request(app);
+    (request.scope.all_targets, request.scope.skips_doctests) = (true, true);
+    (request.keeps_candidates, request.unreferenced) = (false, IfUnreferenced::Collect);
     request.args.format = Some(Format::Minimal);
     let workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref())?;
     let finished = run::test(&workspace, &request, app.console)?;
-    let ids = &finished.unreferenced;
+
+    let found = &finished.unreferenced;
+    let ids = if args.unused {
+        found.all().into_iter().cloned().collect()
+    } else {
+        found.orphaned.clone()
+    };
+    if !args.unused && !found.unused.is_empty() {
+        let kept = count(found.unused.len(), "unused snapshot");
+        app.console.status(&format!(
+            "Keeping {kept}, whose case passed without it here; --unused deletes those too."
+        ));
+    }
     if ids.is_empty() {
-        return app.console.print("Nothing to prune.\n").map(|()| finished.exit);
+        return app.console.conclude("Nothing to prune.\n").map(|()| finished.exit);
+    }
+    let orphans = Orphans::in_this_checkout(&workspace, ids);
+    let total = count(orphans.ids.len(), "snapshot");
+    let list = String::from_iter(orphans.ids.iter().map(|id| format!("  {}\n", one_line(id))));
+    app.console.print(&format!("\nNo case owns {total}:\n{list}"))?;
+    if args.dry_run || !(args.yes || prompt::confirm(app.console, &format!("Delete {total}?"))?) {
+        return app.console.conclude("Nothing was deleted.\n").map(|()| finished.exit);
+    }
+    if !orphans.is_current(&workspace) {
+        bail!(
+            Problem::refusal("the source has changed since the run, so nothing was deleted")
+                .hint("prune again")
+        );
     }
 
-    let total = count(ids.len(), "snapshot");
-    app.console.print(&format!(
-        "\nNo case owns {total}:\n{}",
-        ids.iter().map(|id| format!("  {}\n", one_line(id))).collect::<String>()
-    ))?;
-    if args.dry_run || !(args.yes || prompt::confirm(app.console, &format!("Delete {total}?"))?) {
-        return app.console.print("Nothing was deleted.\n").map(|()| finished.exit);
-    }
-    let outcome = orphans::prune(&workspace, ids, app.console)?;
+    let outcome = orphans::prune(&workspace, &orphans.ids, app.console)?;
     let exit = if outcome.report_skipped(app.console) == Exit::Done {
         finished.exit
     } else {
         Exit::Failed
     };
-    app.console.print(&format!(
-        "Deleted {}. To take that back: {} snapshots undo\n",
-        count(outcome.done.len(), "snapshot"),
+    let deleted = count(outcome.done.len(), "snapshot");
+    app.console.conclude(&format!(
+        "Deleted {deleted}. To take that back: {} snapshots undo\n",
         app.invocation
     ))?;
     Ok(exit)

@@ -27,7 +27,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let workspace = app.nearest_workspace()?;
     let candidates = args.queries.find(app, &workspace)?;
     if candidates.is_empty() {
-        app.console.print("Nothing to review.\n")?;
+        app.console.conclude("Nothing to review.\n")?;
         return Ok(Exit::Done);
     }
     Ok(session::review(&workspace, candidates, !args.no_group, app.console)?.exit)

@@ -22,7 +22,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let Some(undo::Undone { outcome, is_partial }) =
         undo::latest(&app.nearest_workspace()?, args.discard, app.console)?
     else {
-        app.console.print("Nothing to undo.\n")?;
+        app.console.conclude("Nothing to undo.\n")?;
         return Ok(Exit::Done);
     };
     let exit = outcome.report_skipped(app.console);
@@ -30,6 +30,6 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         app.console
             .hint("revert the edits and undo again, or give those files up with `undo --discard`");
     }
-    app.console.print(&format!("Restored {}.\n", count(outcome.done.len(), "snapshot")))?;
+    app.console.conclude(&format!("Restored {}.\n", count(outcome.done.len(), "snapshot")))?;
     Ok(exit)
 }

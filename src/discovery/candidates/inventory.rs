@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
+use tintype::internal::sightings::Disputes;
 use tintype::internal::slug::STORE;
 use tintype::internal::store::{self, Store};
 
 use super::parts::Parts;
 use super::{Candidate, whole};
+use crate::discovery::cargo::Cargo;
+use crate::discovery::manifest::{self, Manifest};
+use crate::discovery::packages::Metadata;
 use crate::discovery::query::{self, Query, Subject};
 use crate::discovery::records::Records;
 use crate::discovery::walk;
@@ -31,7 +35,7 @@ impl<'a> Inventory<'a> {
         let is_pending = |name: &str| id_of(name).is_some() || inline::source_path(name).is_some();
         let (inventory, listing) = rayon::join(
             || Inventory::from_state(store),
-            || walk::files(store.candidate_root(), &is_pending),
+            || files_in_every_member(store, &is_pending),
         );
         let mut inventory = inventory?;
         inventory.complaints.extend(listing.complaints);
@@ -119,14 +123,46 @@ impl<'a> Inventory<'a> {
 
     /// In order of path, and within a file in order of place.
     pub fn read(&self) -> Vec<Candidate> {
+        let (store, disputes) = (self.store, &Disputes::read(self.store));
         let files =
-            self.files.par_iter().filter_map(|id| whole::read(self.store, &self.records, id));
-        let parts =
-            self.parts.par_iter().flat_map_iter(|(path, parts)| parts.candidates(self.store, path));
+            self.files.par_iter().filter_map(|id| whole::read(store, &self.records, disputes, id));
+        let parts = self
+            .parts
+            .par_iter()
+            .flat_map_iter(|(path, parts)| parts.candidates(store, disputes, path));
         let mut candidates: Vec<Candidate> = files.chain(parts).collect();
         candidates.sort_by(|a, b| a.path.cmp(&b.path));
         candidates
     }
+}
+
+/// The walk stays out of nested repositories, and cannot leave the root. Only where that may hide a member
+/// is Cargo asked for their folders.
+fn files_in_every_member(
+    store: &Store,
+    is_wanted: &(dyn Fn(&str) -> bool + Sync),
+) -> walk::Listing {
+    let mut listing = walk::files(store.candidate_root(), is_wanted);
+    let may_hide = |root: Manifest| listing.has_skipped_repository || root.has_member_outside();
+    if store.pending_dir().is_some() || !Manifest::read(store.root()).is_ok_and(may_hide) {
+        return listing;
+    }
+    let cargo =
+        Cargo { manifest_path: Some(store.root().join(manifest::FILE_NAME)), ..Cargo::default() };
+    match Metadata::read(&cargo) {
+        Ok(metadata) => {
+            for dir in
+                metadata.packages.iter().map(|it| it.dir()).filter(|dir| *dir != store.root())
+            {
+                let paths = walk::files(dir, is_wanted).files.into_iter();
+                listing.files.extend(paths.filter_map(|path| store.id_of(&dir.join(path)).ok()));
+            }
+        }
+        Err(error) => {
+            listing.complaints.push(format!("some members may not have been searched: {error:#}"))
+        }
+    }
+    listing
 }
 
 /// The id that a file may be the candidate for, going by its name.

@@ -25,6 +25,8 @@ pub struct Candidate {
     /// The two values, as they are shown.
     pub old: Option<Vec<u8>>,
     pub new: Vec<u8>,
+    /// No record says what it was compared against, and the approved file has been written since.
+    pub may_be_outdated: bool,
     pub kind: Kind,
 }
 
@@ -72,6 +74,8 @@ pub struct Replacement {
 pub struct Target {
     pub anchor: Anchor,
     pub value: String,
+    /// The other names of `expect!` with which the anchor was made.
+    pub aliases: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,7 +114,7 @@ impl Status {
                 Some(format!("stale: {reason}; run the test again, or reject it"))
             }
             Status::Damaged(reason) => Some(format!("damaged: {reason}")),
-            Status::Conflict => Some("conflict: it was reached with different values".to_owned()),
+            Status::Conflict => Some("conflict: it was reached with different values in one run, so no value can satisfy it".to_owned()),
             Status::New | Status::Changed | Status::Moved { .. } | Status::Identical => None,
         }
     }

@@ -6,15 +6,17 @@ use std::{fs, io};
 use rayon::prelude::*;
 use tintype::internal::block;
 use tintype::internal::fingerprint::Fingerprint;
-use tintype::internal::part::{Part, Place};
+use tintype::internal::part::{self, Part, Place};
+use tintype::internal::sightings::Disputes;
 use tintype::internal::store::{self, Store};
 
 use tintype_suite::case_file::pending::{self, Draft, Fit, Proposal};
 
 use super::{Candidate, Kind, PendingFile, Status, Target};
 use crate::discovery::query::Subject;
+use crate::discovery::walk;
 use crate::insta::inline::{self, Entry};
-use crate::source::{Flavor, Literal, Source, only};
+use crate::source::{self, Flavor, Literal, Source, only};
 
 #[derive(Default)]
 pub struct Parts {
@@ -72,7 +74,7 @@ impl Parts {
         self.insta.retain(|(id, _)| ids.contains(id));
     }
 
-    pub fn candidates(&self, store: &Store, path: &str) -> Vec<Candidate> {
+    pub fn candidates(&self, store: &Store, disputes: &Disputes, path: &str) -> Vec<Candidate> {
         if self.own.is_empty() && self.insta.is_empty() {
             return Vec::new();
         }
@@ -83,8 +85,10 @@ impl Parts {
         if path.ends_with(pending::SUFFIX) {
             placed = self.cases(store, &bytes);
         } else {
-            let source = bytes.as_deref().map_err(String::clone).and_then(Source::parse);
-            placed.extend(self.expects(store, path, &source));
+            let aliases = self.aliases_of_expect(store);
+            let source =
+                bytes.as_deref().map_err(String::clone).and_then(|it| Source::parse(it, &aliases));
+            placed.extend(self.expects(store, disputes, path, &source));
             placed.extend(self.insta_inlines(store, path, &source));
         }
         placed.sort_by_key(|(place, _)| *place);
@@ -100,6 +104,36 @@ impl Parts {
             }
         }
         candidates.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
+    /// The names of the macros that stand where the compiler placed an `expect!`. One that the workspace
+    /// defines itself may hold the `expect!` in its body, and would not take a literal.
+    fn aliases_of_expect(&self, store: &Store) -> Vec<String> {
+        let (mut copies, mut names) = (HashMap::new(), BTreeMap::new());
+        for Stored { part, .. } in &self.own {
+            let Place::Literal { line, column, source, .. } = part.place else { continue };
+            let text = copies.entry(source).or_insert_with(|| {
+                fs::read_to_string(store.source_copy(source)).unwrap_or_default()
+            });
+            if let Some(name) =
+                source::macro_called_at(text, line, column).filter(|name| name != "expect")
+            {
+                *names.entry(name).or_insert(false) |= !part.old.is_empty();
+            }
+        }
+        let mut sources = None;
+        let mut may_hide_expect = |name: &str| {
+            let sources = sources
+                .get_or_insert_with(|| walk::files(store.root(), &|it| it.ends_with(".rs")).files);
+            let texts =
+                sources.iter().filter_map(|path| fs::read_to_string(store.root().join(path)).ok());
+            texts.into_iter().any(|text| source::hides_call_of_expect(&text, name))
+        };
+        names
+            .into_iter()
+            .filter(|(name, has_literal)| *has_literal || !may_hide_expect(name))
+            .map(|it| it.0)
+            .collect()
     }
 
     /// Each with the position of its case, if that is found.
@@ -120,7 +154,6 @@ impl Parts {
         });
         let read = |(Stored { id, part, file }, proposal): (&Stored, Proposal)| {
             let status = match draft.as_ref().map(|draft| draft.fit(&proposal)) {
-                Ok(Fit::Applies) if proposal.is_first() => Status::New,
                 Ok(Fit::Applies) => Status::Changed,
                 Ok(Fit::IsApplied) => Status::Identical,
                 Ok(Fit::CaseChanged) => Status::Stale("its case changed after the run".to_owned()),
@@ -138,6 +171,7 @@ impl Parts {
                 origin: Some(part.origin.clone()),
                 old: Some(old.into()),
                 new: new.into(),
+                may_be_outdated: false,
                 kind: Kind::Case { proposal: Box::new(proposal), pending: vec![file.clone()] },
             };
             (place, candidate)
@@ -149,9 +183,11 @@ impl Parts {
     fn expects(
         &self,
         store: &Store,
+        disputes: &Disputes,
         path: &str,
         current: &Result<Source<'_>, String>,
     ) -> Vec<(Option<usize>, Candidate)> {
+        let aliases = current.as_ref().map_or(&[][..], |source| &source.aliases);
         let current_fingerprint =
             current.as_ref().ok().map(|source| Fingerprint::of(source.text.as_bytes()));
         let mut copies = HashMap::new();
@@ -166,11 +202,13 @@ impl Parts {
         }
         let earlier: HashMap<_, _> = copies
             .iter()
-            .filter_map(|(fingerprint, bytes)| Some((*fingerprint, Source::parse(bytes).ok()?)))
+            .filter_map(|(fingerprint, bytes)| {
+                Some((*fingerprint, Source::parse(bytes, aliases).ok()?))
+            })
             .collect();
 
         let read = |Stored { id, part, file }: &Stored| {
-            let Place::Literal { source, .. } = part.place else { return None };
+            let Place::Literal { line, column, source, .. } = part.place else { return None };
             let found = current.as_ref().map_err(String::clone).and_then(|current| {
                 let seen = if Some(source) == current_fingerprint {
                     Some(current)
@@ -178,12 +216,23 @@ impl Parts {
                     earlier.get(&source)
                 };
                 let literal = expect_of(part, seen.ok_or(MOVED)?)?;
-                Ok(current.find(literal.anchor, &literal.value).ok_or(MOVED)?)
+                Ok((current, current.find(literal.anchor, &literal.value).ok_or(MOVED)?))
             });
             let pending = vec![file.clone()];
             let kind = |literal| Kind::Expect { literal, pending };
-            let (place, candidate) =
-                literal_candidate(id, path, file.path.clone(), [&part.old, &part.new], found, kind);
+            let is_disputed = disputes.contains(
+                &part::literal_place(path, line, column),
+                Fingerprint::of(part.new.as_bytes()),
+            );
+            let (place, candidate) = literal_candidate(
+                id,
+                path,
+                file.path.clone(),
+                [&part.old, &part.new],
+                found,
+                is_disputed,
+                kind,
+            );
             Some((place, Candidate { origin: Some(part.origin.clone()), ..candidate }))
         };
         self.own.iter().filter_map(read).collect()
@@ -200,12 +249,25 @@ impl Parts {
         let read = |(id, entry): &(String, Entry)| {
             let found = current.as_ref().map_err(String::clone);
             let found = found.and_then(|source| {
-                Ok(entry
-                    .locate(source, is_untouched)
-                    .ok_or("its literal cannot be identified for certain")?)
+                let literal = entry.locate(source, is_untouched);
+                Ok((source, literal.ok_or("its literal cannot be identified for certain")?))
             });
+            // insta names only the line that matched, which may have a second assertion.
+            let is_alone = |(source, literal): &(&Source<'_>, &Literal)| {
+                only(source.literals.iter().filter(|it| it.lines.contains(literal.lines.start())))
+                    .is_some()
+            };
+            let is_disputed = entry.has_also_matched() && found.as_ref().is_ok_and(is_alone);
             let kind = |literal| Kind::InstaInline { literal, entries: vec![entry.clone()] };
-            literal_candidate(id, path, pending.clone(), [&entry.old, &entry.new], found, kind)
+            literal_candidate(
+                id,
+                path,
+                pending.clone(),
+                [&entry.old, &entry.new],
+                found,
+                is_disputed,
+                kind,
+            )
         };
         self.insta.iter().map(read).collect()
     }
@@ -234,22 +296,23 @@ fn literal_candidate(
     path: &str,
     pending: std::path::PathBuf,
     [old, new]: [&str; 2],
-    found: Result<&Literal, String>,
+    found: Result<(&Source<'_>, &Literal), String>,
+    is_disputed: bool,
     kind: impl FnOnce(Option<Target>) -> Kind,
 ) -> (Option<usize>, Candidate) {
     let status = match &found {
         Err(reason) => Status::Stale(reason.clone()),
-        // `expect!("")` is an approved value, while insta has no other way to ask for a first one.
-        Ok(literal)
-            if literal.range.is_empty() || (literal.flavor == Flavor::Insta && old.is_empty()) =>
-        {
-            Status::New
-        }
+        Ok(_) if is_disputed => Status::Conflict,
+        // Only `expect!()` is surely new. `expect!("")` and insta's `@""` may be approved empty values.
+        Ok((_, literal)) if literal.range.is_empty() => Status::New,
         Ok(_) => Status::Changed,
     };
     let found = found.ok();
-    let kind =
-        kind(found.map(|literal| Target { anchor: literal.anchor, value: literal.value.clone() }));
+    let kind = kind(found.map(|(source, literal)| Target {
+        anchor: literal.anchor,
+        value: literal.value.clone(),
+        aliases: source.aliases.clone(),
+    }));
     let old = (status != Status::New).then(|| old.into());
     let candidate = Candidate {
         id: id.to_owned(),
@@ -259,9 +322,10 @@ fn literal_candidate(
         origin: None,
         old,
         new: new.into(),
+        may_be_outdated: false,
         kind,
     };
-    (found.map(|literal| literal.range.start), candidate)
+    (found.map(|(_, literal)| literal.range.start), candidate)
 }
 
 impl Candidate {
@@ -271,7 +335,9 @@ impl Candidate {
         if matches!(self.status, Status::Stale(_)) {
             std::mem::swap(self, &mut other);
         }
-        if other.new != self.new && !matches!(other.status, Status::Stale(_)) {
+        if (other.new != self.new || other.status == Status::Conflict)
+            && !matches!(other.status, Status::Stale(_))
+        {
             self.status = Status::Conflict;
         }
         match (&mut self.kind, other.kind) {

@@ -1,9 +1,11 @@
 //! Reads the candidate for a whole file: Tintype's own, or insta's.
 
+use std::fs;
 use std::path::Path;
 
 use tintype::internal::fingerprint::Fingerprint;
 use tintype::internal::record::Record;
+use tintype::internal::sightings::Disputes;
 use tintype::internal::store::{self, Store};
 
 use super::{Candidate, Kind, PendingFile, Replacement, Status};
@@ -11,7 +13,7 @@ use crate::discovery::records::Records;
 use crate::insta::file::{APPROVED_SUFFIX, SnapFile};
 
 /// `None` if it is gone, or is another tool's.
-pub fn read(store: &Store, records: &Records, id: &str) -> Option<Candidate> {
+pub fn read(store: &Store, records: &Records, disputes: &Disputes, id: &str) -> Option<Candidate> {
     let (id, path, pending) = (id.to_owned(), id.to_owned(), store.candidate_path(id));
     let new = store::read(&pending).transpose()?;
     let mut candidate = Candidate {
@@ -22,11 +24,12 @@ pub fn read(store: &Store, records: &Records, id: &str) -> Option<Candidate> {
         origin: None,
         old: None,
         new: Vec::new(),
+        may_be_outdated: false,
         kind: Kind::File { record: None },
     };
     let read = new.map_err(|error| format!("cannot read the candidate: {error}")).and_then(|new| {
         candidate.new = new;
-        fill(store, records, &mut candidate)
+        fill(store, records, disputes, &mut candidate)
     });
     match read {
         Ok(is_ours) => is_ours.then_some(candidate),
@@ -34,8 +37,14 @@ pub fn read(store: &Store, records: &Records, id: &str) -> Option<Candidate> {
     }
 }
 
-fn fill(store: &Store, records: &Records, candidate: &mut Candidate) -> Result<bool, String> {
-    let record = records.of(&candidate.id, Fingerprint::of(&candidate.new)).cloned();
+fn fill(
+    store: &Store,
+    records: &Records,
+    disputes: &Disputes,
+    candidate: &mut Candidate,
+) -> Result<bool, String> {
+    let fingerprint = Fingerprint::of(&candidate.new);
+    let record = records.of(&candidate.id, fingerprint).cloned();
     let is_snap = candidate.id.ends_with(APPROVED_SUFFIX);
     let is_insta = is_snap && SnapFile::parse(&candidate.new).is_some();
     // A case file's `.snap.new` is only a view of its cases' candidates.
@@ -62,9 +71,14 @@ fn fill(store: &Store, records: &Records, candidate: &mut Candidate) -> Result<b
         (None, _) if records.may_have_lost(&candidate.id) => {
             Status::Damaged("its record may be the damaged one; run the test again".to_owned())
         }
+        _ if disputes.contains(&candidate.id, fingerprint) => Status::Conflict,
         (_, None) => Status::New,
         (_, Some(_)) => Status::Changed,
     };
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    candidate.may_be_outdated = seen_by.is_none()
+        && candidate.status == Status::Changed
+        && modified(&candidate.pending) < modified(&store.approved_path(&candidate.id));
     if is_insta {
         unwrap_insta(store, candidate, record)?;
     } else {

@@ -20,7 +20,14 @@ pub fn step<'a>(
     let file = &candidates[0].path;
     let path = store.approved_path(file);
     let before = read(store, &path)?.unwrap_or_default();
-    let source = Source::parse(&before);
+    let aliases = candidates.iter().find_map(|candidate| match &candidate.kind {
+        Kind::Expect { literal, .. } | Kind::InstaInline { literal, .. } => {
+            Some(&literal.as_ref()?.aliases[..])
+        }
+        _ => None,
+    });
+    let aliases = aliases.unwrap_or_default();
+    let source = Source::parse(&before, aliases);
     let (mut decided, mut changes) = (Vec::new(), Vec::new());
     for &candidate in candidates {
         let (Kind::Expect { literal: target, .. } | Kind::InstaInline { literal: target, .. }) =
@@ -67,7 +74,7 @@ pub fn step<'a>(
         }
     }
     if !settled.is_empty() {
-        let rewritten = Source::parse(after.as_ref().unwrap_or(&before));
+        let rewritten = Source::parse(after.as_ref().unwrap_or(&before), aliases);
         update_insta_list(
             store,
             &mut step,

@@ -3,12 +3,12 @@
 use std::io;
 use std::time::Instant;
 
-use tintype_suite::runner::process::{Mode, Process};
+use tintype_suite::runner::process::Process;
 use tintype_suite::runner::result::{CaseResult, Cause, Status};
 
 use super::output::{self, Outcome};
 use super::{Libtest, Past, Queued, case_result};
-use crate::run::findings::Log;
+use crate::run::findings::{self, Log};
 
 impl Libtest<'_> {
     pub(super) fn run_with_retries(
@@ -41,25 +41,18 @@ impl Libtest<'_> {
 
     fn run_alone(&self, name: &str, on_tick: &dyn Fn()) -> io::Result<CaseResult> {
         let (run, log) = (self.job.run, Log::in_dir(self.job.run.scratch));
-        let mut command = self.command(&log);
-        // Output that libtest captured would die with a crash. With two threads, it prints nothing
-        // of its own while the test runs.
-        command.args(["--exact", name, "--nocapture", "--test-threads=2"]);
+        // Output that libtest captured would die with a crash, so it captures none.
+        let (mut command, args) = (self.launcher.command(log.path()), self.job.args_for_one(name));
+        command.args(&args);
         let (started, mut times_named) = (Instant::now(), 0);
         let timeout = self.job.policies.of(Some(name)).timeout;
-        let (ending, text) =
-            Process::spawn(command, Mode::Merged)?.finish(timeout, &mut |bytes| {
-                if run.args.nocapture {
-                    run.report.echo(bytes);
-                }
-                run.report.note_if_slow(
-                    &self.job.suite.id,
-                    name,
-                    started.elapsed(),
-                    &mut times_named,
-                );
-                on_tick();
-            })?;
+        let (ending, text) = Process::spawn(command)?.finish(timeout, &mut |bytes| {
+            if run.args.nocapture {
+                run.report.echo(bytes);
+            }
+            run.report.note_if_slow(&self.job.suite.id, name, started.elapsed(), &mut times_named);
+            on_tick();
+        })?;
 
         let text = text.replacen("\nrunning 1 test\n", "", 1);
         let mut case = match split_verdict(&text, name) {
@@ -75,8 +68,15 @@ impl Libtest<'_> {
             }
         };
         case.duration = Some(started.elapsed());
-        log.collect()?.into_values().flatten().for_each(|finding| case.add(finding));
-        self.job.inspect(&mut case);
+        let mut findings = log.collect()?;
+        findings.remove(name).into_iter().flatten().for_each(|finding| case.add(finding));
+        // No other case ran, so the other threads' findings are this one's too.
+        findings::outside_cases(findings, self.launcher.store)?
+            .into_iter()
+            .for_each(|it| case.absorb(it));
+        if self.job.inspect(&mut case, Some(self.launcher)) {
+            self.job.gather(&mut case, self.launcher, &args)?;
+        }
         Ok(case)
     }
 }
@@ -84,18 +84,22 @@ impl Libtest<'_> {
 /// The test's own output and its outcome, if libtest got to its end.
 fn split_verdict(text: &str, name: &str) -> Option<(String, Outcome)> {
     let totals = output::totals(text[text.rfind("test result: ")?..].lines().next()?)?;
-    let starts =
-        [" ... ", " - should panic ... "].map(|mode| text.rfind(&format!("test {name}{mode}")));
-    let (own, framing) = text.split_at(starts.into_iter().max()??);
+    let is_ours = |start: &usize| {
+        text[*start..].lines().next().and_then(output::started).is_some_and(|line| line.0 == name)
+    };
+    let start = text.rmatch_indices(&format!("test {name}")).map(|found| found.0).find(is_ours)?;
+    let (own, framing) = text.split_at(start);
+    // libtest-mimic allows namesakes, which then run as one.
     let outcome = match (totals.passed, totals.failed, totals.ignored) {
-        (1, 0, 0) => Outcome::Passed,
-        (0, 1, 0) => Outcome::Failed,
-        (0, 0, 1) => {
+        (_, 1.., _) => Outcome::Failed,
+        (1.., 0, _) => Outcome::Passed,
+        (0, 0, 1..) => {
             output::progress(framing.lines().next()?).map_or(Outcome::Ignored(None), |line| line.1)
         }
-        _ => return None,
+        (0, 0, 0) => return None,
     };
-    // libtest's own complaint, such as that a `#[should_panic]` test did not panic.
-    let notes = framing.lines().filter(|line| line.starts_with("note: "));
+    // The harness's own complaint, such as that a `#[should_panic]` test did not panic.
+    let complaint = framing.lines().skip_while(|line| !line.starts_with("---- ")).skip(1);
+    let notes = complaint.take_while(|line| *line != "failures:").filter(|line| !line.is_empty());
     Some((notes.fold(own.to_owned(), |output, note| output + note + "\n"), outcome))
 }

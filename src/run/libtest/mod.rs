@@ -1,23 +1,24 @@
-//! Runs a binary of `#[test]` functions: together where possible, alone where needed.
+//! Runs a binary that speaks libtest's protocol: its cases together where possible, alone where needed.
 
 mod alone;
 pub mod output;
 mod together;
+pub mod verdicts;
 
 use std::collections::VecDeque;
 use std::io;
 use std::process::Command;
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use tintype::internal::finding::Finding;
 use tintype_suite::runner::budget::Slots;
 use tintype_suite::runner::lock;
-use tintype_suite::runner::process::{Mode, Process, Step};
+use tintype_suite::runner::process::{Process, Step};
 use tintype_suite::runner::result::{CaseResult, Cause, Message, Status, SuiteResult};
 use tintype_suite::runner::selection::{Ignored, shuffle_key};
 
-use self::output::Outcome;
-pub use self::together::ownerless;
+use self::output::{Dialect, Outcome};
 use super::findings::Log;
 use super::job::Job;
 use super::launcher::Launcher;
@@ -29,6 +30,15 @@ const MAX_NAME_BYTES: usize = if cfg!(windows) { 24 << 10 } else { 128 << 10 };
 pub struct Libtest<'a> {
     pub job: &'a Job<'a>,
     pub launcher: &'a Launcher<'a>,
+    pub dialect: Dialect,
+}
+
+/// The cases that one process runs.
+#[derive(Clone, Copy)]
+enum Batch<'a> {
+    /// With their names, if those have been listed.
+    All(Option<&'a [String]>),
+    Named(&'a [String]),
 }
 
 /// A case that waits for a process of its own.
@@ -49,17 +59,22 @@ enum Past {
 }
 
 impl Libtest<'_> {
-    pub fn run(&self, mut slots: Slots<'_>) -> io::Result<SuiteResult> {
+    /// `listed` is what [`list`](Self::list) gave, if it has been asked already.
+    pub fn run(
+        &self,
+        listed: Option<Vec<String>>,
+        mut slots: Slots<'_>,
+    ) -> io::Result<SuiteResult> {
         let (job, args) = (self.job, self.job.run.args);
         let mut result = SuiteResult::new(&job.suite.id);
         let mut queue = Vec::new();
         let isolates = args.isolate || args.shuffle || args.fail_fast;
-        if job.takes_every_case() && !isolates && !job.policies.vary_by_case() {
-            self.run_together(None, &mut slots, &mut queue, &mut result)?;
+        if listed.is_none() && job.takes_every_case() && !isolates && !job.policies.vary_by_case() {
+            self.run_together(Batch::All(None), &mut slots, &mut queue, &mut result)?;
         } else {
-            let mut names = self.list()?;
-            let listed_count = names.len();
-            names.retain(|name| job.admits(name));
+            let listed = listed.map_or_else(|| self.list(), Ok)?;
+            let is_chosen = job.chooser(listed.iter().map(String::as_str));
+            let mut names = Vec::from_iter(listed.iter().filter(|name| is_chosen(name)).cloned());
             if let Some(seed) = args.seed.filter(|_| args.shuffle) {
                 names.sort_by_cached_key(|name| shuffle_key(seed, name));
             }
@@ -68,11 +83,13 @@ impl Libtest<'_> {
                 .into_iter()
                 .partition(|name| isolates || job.policies.of(Some(name)) != shared_policy);
             queue.extend(alone.into_iter().map(|name| Queued { name, past: Past::None }));
-            if shared.len() == listed_count {
-                self.run_together(None, &mut slots, &mut queue, &mut result)?;
+            if shared.len() == listed.len() {
+                self.run_together(Batch::All(Some(&listed)), &mut slots, &mut queue, &mut result)?;
+            } else if self.dialect == Dialect::Mimic {
+                queue.extend(shared.into_iter().map(|name| Queued { name, past: Past::None }));
             } else {
-                for batch in batches(&shared) {
-                    self.run_together(Some(batch), &mut slots, &mut queue, &mut result)?;
+                for names in batches(&shared) {
+                    self.run_together(Batch::Named(names), &mut slots, &mut queue, &mut result)?;
                 }
             }
         }
@@ -108,58 +125,44 @@ impl Libtest<'_> {
         std::mem::replace(&mut *lock(&error), Ok(()))
     }
 
-    fn command(&self, log: &Log) -> Command {
-        let mut command = self.launcher.command(log.path());
-        match self.job.run.args.selection.ignored {
-            Ignored::Skip => &mut command,
-            Ignored::Only => command.arg("--ignored"),
-            Ignored::Include => command.arg("--include-ignored"),
-        };
-        command
-    }
-
     /// The cases that a run without filters would report.
     pub fn list(&self) -> io::Result<Vec<String>> {
-        self.list_with(self.command(&Log::in_dir(self.job.run.scratch)))
+        self.list_with(self.job.run.args.selection.ignored)
     }
 
-    fn list_ignored(&self) -> io::Result<Vec<String>> {
-        if self.job.run.args.selection.ignored != Ignored::Skip {
-            return Ok(Vec::new());
-        }
+    fn list_with(&self, ignored: Ignored) -> io::Result<Vec<String>> {
         let mut command = self.launcher.command(Log::in_dir(self.job.run.scratch).path());
-        command.arg("--ignored");
-        self.list_with(command)
+        command.args(["--list", "--format=terse"]).args(ignored.flag());
+        listed_cases(command, self.job.policies.of(None).timeout)
     }
+}
 
-    fn list_with(&self, mut command: Command) -> io::Result<Vec<String>> {
-        command.args(["--list", "--format=terse"]);
-        let (mut process, started) =
-            (Process::spawn(command, Mode::Merged)?.gathering(), std::time::Instant::now());
-        let (mut lines, mut names, mut other) = (Lines::default(), Vec::new(), String::new());
-        let mut on_line = |line: &[u8]| match listed_name(&String::from_utf8_lossy(line)) {
-            Some(name) => names.push(name.to_owned()),
-            None => other = String::from_utf8_lossy(line).into_owned(),
-        };
-        loop {
-            match process.step(&mut |bytes| lines.push(bytes, &mut on_line))? {
-                Step::Running => process.enforce(self.job.policies.of(None).timeout, started),
-                Step::Ended(ending) if ending.is_success() => return Ok(names),
-                Step::Ended(ending) => {
-                    return Err(io::Error::other(format!(
-                        "its cases cannot be listed: {}\n{other}",
-                        ending.cut_short().1
-                    )));
-                }
+/// Runs a command that has `--list` among its arguments.
+pub fn listed_cases(command: Command, timeout: Option<Duration>) -> io::Result<Vec<String>> {
+    let (mut process, started) = (Process::spawn(command)?.gathering(), Instant::now());
+    let (mut lines, mut names, mut other) = (Lines::default(), Vec::new(), String::new());
+    let mut on_line = |line: &[u8]| match listed_name(&String::from_utf8_lossy(line)) {
+        Some(name) => names.push(name.to_owned()),
+        None => other = String::from_utf8_lossy(line).into_owned(),
+    };
+    loop {
+        match process.step(&mut |bytes| lines.push(bytes, &mut on_line))? {
+            Step::Running => process.enforce(timeout, started),
+            Step::Ended(ending) if ending.is_success() => return Ok(names),
+            Step::Ended(ending) => {
+                let reason = ending.cut_short().1;
+                return Err(io::Error::other(format!(
+                    "its cases cannot be listed: {reason}\n{other}"
+                )));
             }
         }
     }
 }
 
 /// The name in a line of `--list`.
-pub fn listed_name(line: &str) -> Option<&str> {
+fn listed_name(line: &str) -> Option<&str> {
     let line = line.trim_end();
-    line.strip_suffix(": test").or_else(|| line.strip_suffix(": benchmark"))
+    [": test", ": benchmark", ": bench"].iter().find_map(|kind| line.strip_suffix(kind))
 }
 
 /// A case as libtest judged it, before its assertions' findings are added.

@@ -11,6 +11,14 @@ pub enum Outcome {
     Ignored(Option<String>),
 }
 
+/// Which harness a binary has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Libtest,
+    /// libtest-mimic, which datatest-stable is built on. It captures no output, and takes one filter at most.
+    Mimic,
+}
+
 /// The numbers on the `test result:` line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Totals {
@@ -22,6 +30,8 @@ pub struct Totals {
 /// One run of a test binary.
 #[derive(Default)]
 pub struct Transcript {
+    /// libtest-mimic heads a failure's message differently.
+    is_mimic: bool,
     /// From the first `running N tests` line, which is printed before any test can interfere.
     pub announced: Option<usize>,
     /// What the progress lines claim.
@@ -57,6 +67,9 @@ enum List {
 const MAX_FRAMING: usize = 64 << 20;
 
 impl Transcript {
+    pub fn new(dialect: Dialect) -> Transcript {
+        Transcript { is_mimic: dialect == Dialect::Mimic, ..Transcript::default() }
+    }
     pub fn line(&mut self, bytes: &[u8]) {
         let line = str::from_utf8(bytes.strip_suffix(b"\n").unwrap_or(b"\xff"))
             .map(|line| line.trim_end_matches('\r'));
@@ -114,10 +127,11 @@ impl Transcript {
             self.totals = is_ours.then_some(totals);
             return is_ours;
         }
+        let heading_end = if self.is_mimic { " ----" } else { " stdout ----" };
         if let Some(name) =
-            line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----"))
+            line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(heading_end))
         {
-            let is_case = self.names.contains(name) || !self.stray.is_empty();
+            let is_case = self.names.contains(name) || !self.stray.is_empty() || self.is_mimic;
             if !is_case
                 || self.outputs.contains_key(name)
                 || Some(self.outputs.len()) >= self.announced
@@ -199,6 +213,8 @@ pub fn totals(line: &str) -> Option<Totals> {
 /// The name in a line that starts `test NAME ... `, and what follows it.
 pub fn started(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = line.strip_prefix("test ")?.split_once(" ... ")?;
+    // Names may be padded to one width.
+    let name = name.trim_end();
     let modes = [" - should panic", " - compile fail", " - compile"];
     Some((modes.iter().find_map(|mode| name.strip_suffix(mode)).unwrap_or(name), rest))
 }
@@ -209,7 +225,12 @@ pub fn progress(line: &str) -> Option<(&str, Outcome)> {
         "ok" => Outcome::Passed,
         "FAILED" => Outcome::Failed,
         "ignored" => Outcome::Ignored(None),
-        _ => Outcome::Ignored(Some(verdict.strip_prefix("ignored, ")?.to_owned())),
+        _ => {
+            let in_brackets = || verdict.strip_prefix("ignored (")?.strip_suffix(')');
+            Outcome::Ignored(Some(
+                verdict.strip_prefix("ignored, ").or_else(in_brackets)?.to_owned(),
+            ))
+        }
     };
     Some((name, outcome))
 }

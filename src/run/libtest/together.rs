@@ -7,28 +7,44 @@ use std::time::Instant;
 use tintype::internal::text::count;
 use tintype_suite::runner::budget::Slots;
 use tintype_suite::runner::policy::SLOW;
-use tintype_suite::runner::process::{Ending, Mode, Process, Step, Stop};
+use tintype_suite::runner::process::{Ending, Process, Step, Stop};
 use tintype_suite::runner::result::{CaseResult, Cause, Status, SuiteResult};
 
-use super::output::{self, Outcome, Transcript};
-use super::{Libtest, Past, Queued, case_result};
-use crate::run::findings::{Findings, Log};
+use super::output::{self, Dialect, Outcome, Transcript};
+use super::{Batch, Libtest, Past, Queued, batches, case_result, verdicts};
+use crate::insta::running::{self, Pass};
+use crate::run::findings::{self, Findings, Log};
+use crate::run::launcher::Launcher;
 use crate::run::lines::Lines;
 
 impl Libtest<'_> {
-    /// Runs `names`, or every case. Those that need another try are added to `queue`.
+    /// The cases that need another try are added to `queue`.
     pub(super) fn run_together(
         &self,
-        names: Option<&[String]>,
+        batch: Batch<'_>,
         slots: &mut Slots<'_>,
         queue: &mut Vec<Queued>,
         suite: &mut SuiteResult,
     ) -> io::Result<()> {
         let log = Log::in_dir(self.job.run.scratch);
-        let (mut transcript, ending) = self.watch(names, slots, &log)?;
+        let (mut transcript, ending) = self.watch(batch, Pass::Verdict, slots, &log)?;
         let mut findings = log.collect()?;
-        let all_names = || names.map_or_else(|| self.list(), |names| Ok(names.to_vec()));
-
+        let all_names = || match batch {
+            Batch::All(Some(names)) | Batch::Named(names) => Ok(names.to_vec()),
+            Batch::All(None) => self.list(),
+        };
+        // A `main` may hand libtest-mimic several lists in turn, and only the first is in the transcript.
+        if let (Dialect::Mimic, Batch::All(Some(names)), Some(announced)) =
+            (self.dialect, batch, transcript.announced)
+            && announced < names.len()
+        {
+            if !ending.is_success() {
+                suite.output = transcript.stray.take();
+                fail(suite, Cause::Test, format!("the test binary failed ({})", ending.status));
+            }
+            queue.extend(names.iter().map(|name| Queued { name: name.clone(), past: Past::None }));
+            return Ok(());
+        }
         let verdicts = match transcript.complete_totals() {
             Some(totals) => {
                 if !ending.is_success() && (totals.failed == 0 || ending.status.code() != Some(101))
@@ -39,11 +55,9 @@ impl Libtest<'_> {
                         format!("the test binary failed after its last case ({})", ending.status),
                     );
                 }
-                if transcript.is_regular() {
-                    transcript.reported.clone()
-                } else {
-                    self.verdicts_by_list(&transcript, all_names()?)?
-                }
+                let list =
+                    |ignored: Option<_>| ignored.map_or_else(all_names, |it| self.list_with(it));
+                verdicts::of(std::slice::from_ref(&transcript), &list)?
             }
             None if ending.stop == Some(Stop::Interrupt) => {
                 fail(suite, Cause::Interrupted, ending.cut_short().1);
@@ -66,47 +80,119 @@ impl Libtest<'_> {
             }
         };
 
-        let mut cases = Vec::with_capacity(verdicts.len());
+        // Output that was not captured is no case's, so any case that failed may be the one with the mismatch.
+        let stray = transcript.stray.take();
+        let has_stray_mismatch = self.job.run.insta.is_some() && running::tells_of_mismatch(&stray);
+        let (mut cases, mut stopped) = (Vec::with_capacity(verdicts.len()), Vec::new());
         for (name, outcome) in verdicts {
-            let output = transcript.take_output(&name);
+            let output = transcript.take_output(verdicts::without_kind(&name));
             let mut case = case_result(name, outcome, output);
             findings.remove(&case.name).into_iter().flatten().for_each(|finding| case.add(finding));
-            self.job.inspect(&mut case);
-            if case.may_retry(self.job.policies.of(Some(&case.name)).retries) {
+            let is_suspect = has_stray_mismatch && case.status == Status::Failed(Cause::Test);
+            case.is_final |= is_suspect;
+            if self.job.inspect(&mut case, Some(self.launcher))
+                || (is_suspect && self.job.run.insta.is_some_and(|it| it.keeps_candidates))
+            {
+                stopped.push(case);
+            } else if case.may_retry(self.job.policies.of(Some(&case.name)).retries) {
                 queue.push(Queued { name: case.name.clone(), past: Past::Attempt(case) });
             } else {
                 cases.push(case);
             }
         }
-        cases.extend(ownerless(findings));
+        self.gather(&mut stopped, &cases, slots)?;
+        cases.extend(stopped);
+        cases.extend(findings::outside_cases(findings, self.launcher.store)?);
         if !self.job.run.args.nocapture {
-            suite.output += &transcript.stray.take();
+            // Nothing shows the output of a suite that did not itself fail, and libtest-mimic has all of it there.
+            let last_failure =
+                cases.iter_mut().rfind(|case| case.status == Status::Failed(Cause::Test));
+            match last_failure
+                .filter(|_| self.dialect == Dialect::Mimic && !stray.trim().is_empty())
+            {
+                Some(case) => {
+                    case.output += &format!("--- printed by any case of the suite\n{stray}")
+                }
+                None => suite.output += &stray,
+            }
         }
         self.job.run.report.cases(&self.job.suite.id, cases);
         Ok(())
     }
 
+    /// Runs the cases that `stopped` at an insta mismatch again, to find their other mismatches.
+    fn gather(
+        &self,
+        stopped: &mut [CaseResult],
+        others: &[CaseResult],
+        slots: &mut Slots<'_>,
+    ) -> io::Result<()> {
+        if self.dialect == Dialect::Mimic {
+            return stopped.iter_mut().try_for_each(|case| {
+                let name = case.name.clone();
+                self.job.gather(case, self.launcher, &self.job.args_for_one(&name))
+            });
+        }
+        let mut names = Vec::from_iter(stopped.iter().map(|case| case.name.clone()));
+        // insta logs a literal that matches only once its file has a mismatch. So if cases may share
+        // a literal, those that passed must run again too, or its conflict would go unseen.
+        if self.job.run.insta.is_some_and(|insta| insta.may_share_literals(stopped)) {
+            names.extend(
+                others.iter().filter(|it| it.status == Status::Passed).map(|it| it.name.clone()),
+            );
+        }
+        let mut stopped: HashMap<String, &mut CaseResult> =
+            stopped.iter_mut().map(|it| (it.name.clone(), it)).collect();
+        for names in batches(&names).take_while(|_| !self.job.run.report.is_interrupted()) {
+            let log = Log::in_dir(self.job.run.scratch);
+            let (mut transcript, _) =
+                self.watch(Batch::Named(names), Pass::Gathering, slots, &log)?;
+            let mut findings = log.collect()?;
+            let failures = transcript
+                .complete_totals()
+                .map(|_| HashSet::<String>::from_iter(transcript.failures.clone()));
+            for name in names {
+                let Some((case, failures)) = stopped.get_mut(name).zip(failures.as_ref()) else {
+                    continue;
+                };
+                self.job.take_gathered(
+                    case,
+                    self.launcher,
+                    !failures.contains(name),
+                    transcript.take_output(name),
+                );
+                findings.remove(name).into_iter().flatten().for_each(|finding| case.add(finding));
+            }
+        }
+        Ok(())
+    }
+
     fn watch(
         &self,
-        names: Option<&[String]>,
+        batch: Batch<'_>,
+        pass: Pass,
         slots: &mut Slots<'_>,
         log: &Log,
     ) -> io::Result<(Transcript, Ending)> {
-        let (report, nocapture) = (self.job.run.report, self.job.run.args.nocapture);
-        let policy = self.job.policies.of(None);
-        let mut command = self.command(log);
-        command.arg(format!(
-            "--test-threads={}",
-            slots.count().min(self.job.concurrency(self.launcher))
-        ));
+        let (args, report) = (self.job.run.args, self.job.run.report);
+        let (nocapture, policy) =
+            (args.nocapture && pass == Pass::Verdict, self.job.policies.of(None));
+        let mut command = Launcher { pass, ..*self.launcher }.command(log.path());
+        let threads = slots.count().min(self.job.concurrency(self.launcher));
+        command
+            .args([&format!("--test-threads={threads}"), "--color=never"])
+            .args(args.selection.ignored.flag());
         // A case with a mismatch passes as far as libtest knows, and its output is wanted too.
         command.arg(if nocapture { "--nocapture" } else { "--show-output" });
-        if let Some(names) = names {
+        if pass == Pass::Gathering {
+            command.env_remove("RUST_TEST_NOCAPTURE");
+        }
+        if let Batch::Named(names) = batch {
             command.arg("--exact").args(names);
         }
 
-        let mut process = Process::spawn(command, Mode::Merged)?.gathering();
-        let (mut lines, mut transcript) = (Lines::default(), Transcript::default());
+        let mut process = Process::spawn(command)?.gathering();
+        let (mut lines, mut transcript) = (Lines::default(), Transcript::new(self.dialect));
         let (mut ended, mut last_progress, mut times_named) = (0, Instant::now(), 0);
         loop {
             let step = process.step(&mut |bytes| {
@@ -116,7 +202,7 @@ impl Libtest<'_> {
                 }
             })?;
             if transcript.ended > ended {
-                report.advance(transcript.ended - ended);
+                report.advance(if pass == Pass::Verdict { transcript.ended - ended } else { 0 });
                 (ended, last_progress, times_named) = (transcript.ended, Instant::now(), 0);
             }
             if let Step::Ended(ending) = step {
@@ -147,42 +233,6 @@ impl Libtest<'_> {
             }
             process.enforce(policy.timeout, last_progress);
         }
-    }
-
-    /// When the progress lines cannot be trusted, the ending still says who failed.
-    fn verdicts_by_list(
-        &self,
-        transcript: &Transcript,
-        names: Vec<String>,
-    ) -> io::Result<Vec<(String, Outcome)>> {
-        let totals =
-            transcript.complete_totals().filter(|_| Some(names.len()) == transcript.announced);
-        let totals = totals.ok_or_else(|| io::Error::other("it ran other cases than it lists"))?;
-        let failed: HashSet<&String> = transcript.failures.iter().take(totals.failed).collect();
-        let ignored: HashSet<String> = if totals.ignored > 0 {
-            HashSet::from_iter(self.list_ignored()?)
-        } else {
-            HashSet::new()
-        };
-        let claimed: HashMap<_, _> =
-            transcript.reported.iter().map(|(name, outcome)| (name, outcome)).collect();
-        let outcome = |name: &String| match claimed.get(name) {
-            _ if failed.contains(name) => Outcome::Failed,
-            Some(Outcome::Ignored(reason)) if ignored.contains(name) => {
-                Outcome::Ignored(reason.clone())
-            }
-            _ if ignored.contains(name) => Outcome::Ignored(None),
-            _ => Outcome::Passed,
-        };
-        let verdicts: Vec<_> = names
-            .into_iter()
-            .map(|name| (outcome(&name), name))
-            .map(|(outcome, name)| (name, outcome))
-            .collect();
-        if verdicts.iter().filter(|it| it.1 == Outcome::Failed).count() != totals.failed {
-            return Err(io::Error::other("its list of failures names cases that it does not have"));
-        }
-        Ok(verdicts)
     }
 }
 
@@ -219,15 +269,4 @@ fn split_by_trust(
 
 fn fail(suite: &mut SuiteResult, cause: Cause, message: String) {
     (suite.status, suite.message) = (Status::Failed(cause), Some(message));
-}
-
-/// Failed assertions on threads that are no case's own must still fail the run.
-pub fn ownerless(findings: Findings) -> impl Iterator<Item = CaseResult> {
-    let cases = findings.into_iter().map(|(name, findings)| {
-        let name = if name.is_empty() { "(a thread without a case)".to_owned() } else { name };
-        let mut case = CaseResult::new(name, Status::Passed);
-        findings.into_iter().for_each(|finding| case.add(finding));
-        case
-    });
-    cases.filter(|case| case.status.is_failure())
 }

@@ -139,6 +139,12 @@ impl Project {
             .unwrap_or_else(|error| panic!("{path}: {error}; there are {:?}", self.tree().keys()))
     }
 
+    #[track_caller]
+    pub fn git(&self, args: &str) -> Ran {
+        self.run(&format!("git -c user.name=Test -c user.email=test@example.invalid {args}"))
+            .exits(0)
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.path(path).exists()
     }
@@ -155,7 +161,7 @@ impl Project {
                 let name =
                     path.strip_prefix(&self.root).unwrap().to_string_lossy().replace('\\', "/");
                 match path.is_dir() {
-                    _ if name == ".tintype/state" || name == "Cargo.lock" => {}
+                    _ if [".tintype/state", "Cargo.lock", ".git"].contains(&&*name) => {}
                     true => folders.push(path),
                     false => drop(files.insert(name, fs::read(path).unwrap())),
                 }

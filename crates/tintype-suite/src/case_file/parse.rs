@@ -155,13 +155,13 @@ impl<'a> Parser<'a> {
         }
         let form = match (is_marked, meaning.form) {
             (false, form) => form,
-            (true, Form::Text | Form::Raw) => Form::Raw,
+            (true, Form::Text | Form::Lines | Form::Raw) => Form::Raw,
             (true, _) => return Err(format!("`{name}` does not hold text, so it cannot be raw")),
         };
         let section = Section {
             name: name.to_owned(),
             args,
-            value: if form == Form::Text {
+            value: if matches!(form, Form::Text | Form::Lines) {
                 OnceLock::new()
             } else {
                 form.read(body).map_err(|cause| format!("`{name}` {cause}"))?.into()

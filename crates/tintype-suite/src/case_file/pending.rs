@@ -41,10 +41,6 @@ impl Proposal {
         Some(Proposal { old: parse(&part.old)?, new: parse(&part.new)?, schema })
     }
 
-    pub fn is_first(&self) -> bool {
-        self.old.outputs().next().is_none()
-    }
-
     /// The steps and outputs, before and after.
     pub fn outcomes(&self) -> [String; 2] {
         [&self.old, &self.new]
@@ -123,16 +119,28 @@ pub fn view<'a>(
     Draft::parse(bytes, proposals.peek()?).ok()?.into_view(proposals)
 }
 
-/// Brings the views of the files that a run has used up to date. This waits for its end, because a view for
-/// every mismatch would cost the square of their number.
-pub fn refresh_views(store: &Store, summary: &Summary) -> io::Result<()> {
-    if !store.parts_dir().exists() {
-        return Ok(());
-    }
+/// The ids of the case files whose cases a run has reached.
+pub fn files_used(summary: &Summary) -> BTreeSet<&str> {
     let marker = format!("{SUFFIX}#");
-    let files = BTreeSet::from_iter(
-        summary.owners.keys().filter_map(|id| Some(&id[..id.find(&marker)? + SUFFIX.len()])),
-    );
+    summary.owners.keys().filter_map(|id| Some(&id[..id.find(&marker)? + SUFFIX.len()])).collect()
+}
+
+/// For a runner that starts a process for each case, where writing a view in every one would cost the square
+/// of their number. A file with many candidates is left without one, until the command next reads them.
+pub fn refresh_small_views(store: &Store, mut files: BTreeSet<&str>) -> io::Result<()> {
+    const MAX_CANDIDATES: usize = 16;
+    let is_large = |file: &&str| {
+        fs::read_dir(store.case_parts_dir(file))
+            .is_ok_and(|mut it| it.nth(MAX_CANDIDATES).is_some())
+    };
+    files
+        .extract_if(.., is_large)
+        .try_for_each(|file| store::remove(&store.candidate_path(file)))?;
+    refresh_views(store, files)
+}
+
+/// Brings the views of these files up to date.
+pub fn refresh_views(store: &Store, files: BTreeSet<&str>) -> io::Result<()> {
     for file in files.into_iter().filter(|file| store.case_parts_dir(file).exists()) {
         let lock = store.open_candidate_lock()?;
         lock.lock()?;

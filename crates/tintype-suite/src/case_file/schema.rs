@@ -55,6 +55,9 @@ pub enum Input {
 pub enum Output {
     /// As lines; newlines at the end do not count.
     Text,
+    /// As lines, of which every byte counts. One final newline is the plain form, and anything else is
+    /// spelled out.
+    Lines,
     /// As a whole number.
     Integer,
     /// As one Go-quoted string, of which every byte counts.
@@ -87,6 +90,7 @@ impl From<Output> for Form {
     fn from(output: Output) -> Form {
         match output {
             Output::Text => Form::Text,
+            Output::Lines => Form::Lines,
             Output::Integer => Form::Integer,
             Output::Raw => Form::Raw,
         }

@@ -7,6 +7,8 @@ use super::quote::{quoted, unquoted};
 use super::schema::{Meaning, Schema, is_name};
 
 const RAW_MARK: &str = "[raw]";
+/// The last line of a [`Form::Lines`] body whose value does not end in a newline.
+const NO_FINAL_NEWLINE: &str = "\\ no final newline";
 
 /// A header and its body.
 #[derive(Clone, Debug)]
@@ -78,13 +80,15 @@ pub enum Role {
 pub enum Form {
     Empty,
     Text,
+    Lines,
     Raw,
     List,
     QuotedList,
     Integer,
 }
 
-const FORM_WORDS: [(Form, &str); 6] = [
+const FORM_WORDS: [(Form, &str); 7] = [
+    (Form::Lines, "lines"),
     (Form::Empty, "empty"),
     (Form::Text, "text"),
     (Form::Raw, "raw"),
@@ -102,11 +106,24 @@ impl Form {
         FORM_WORDS.iter().find(|it| it.1 == word).map(|it| it.0)
     }
 
+    fn read_text(self, body: &str) -> Vec<u8> {
+        if self != Form::Lines {
+            return joined_lines(body);
+        }
+        // Blank lines at the end are layout. Those of the value are quoted.
+        let body = body.trim_end_matches(['\n', '\r']);
+        match body.strip_suffix(NO_FINAL_NEWLINE).filter(|rest| rest.ends_with('\n')) {
+            Some(rest) => joined_lines(rest),
+            None if body.is_empty() => Vec::new(),
+            None => [joined_lines(body), vec![b'\n']].concat(),
+        }
+    }
+
     /// `body` is whole lines with their endings.
     pub fn read(self, body: &str) -> Result<Value, String> {
         let items = || body.lines().map(str::trim).filter(|item| !item.is_empty());
         Ok(match self {
-            Form::Text => Value::Text(read_text(body)),
+            Form::Text | Form::Lines => Value::Text(self.read_text(body)),
             Form::Empty | Form::Raw if body.trim().is_empty() => Value::Text(Vec::new()),
             Form::Empty => return Err("takes no body".to_owned()),
             Form::Raw => Value::Text(
@@ -130,7 +147,7 @@ fn plain_text(body: &str) -> Option<&[u8]> {
         .then(|| &bytes[..bytes.len().saturating_sub(1)])
 }
 
-fn read_text(body: &str) -> Vec<u8> {
+fn joined_lines(body: &str) -> Vec<u8> {
     let lines = body.lines().map(|line| {
         line.strip_prefix('\\')
             .and_then(unquoted)
@@ -215,7 +232,7 @@ impl Section {
 
     /// Its body, with any quoting undone.
     pub fn value(&self) -> &Value {
-        self.value.get_or_init(|| Value::Text(read_text(self.source.body())))
+        self.value.get_or_init(|| Value::Text(self.form.read_text(self.source.body())))
     }
 
     /// The index of the step that it is, or that it is an output of.
@@ -237,7 +254,8 @@ impl Section {
 
     /// The bytes of its text that count.
     pub(crate) fn text(&self) -> &[u8] {
-        let plain = if self.value.get().is_none() { plain_text(self.source.body()) } else { None };
+        let is_undecoded = self.value.get().is_none() && self.form == Form::Text;
+        let plain = if is_undecoded { plain_text(self.source.body()) } else { None };
         let mut bytes = plain.unwrap_or_else(|| {
             if let Value::Text(bytes) = self.value() { &bytes[..] } else { &[] }
         });
@@ -269,15 +287,23 @@ impl Section {
                 || line.contains(|char: char| char.is_control() && char != '\t')
                 || Header::parse(line, schema).is_some()
         };
+        let spell = |line: &[u8]| match str::from_utf8(line) {
+            Ok(NO_FINAL_NEWLINE) if self.form == Form::Lines => format!("\\{}", quoted(line)),
+            Ok(line) if !is_fragile(line) && !line.starts_with("\\\"") => line.to_owned(),
+            _ => format!("\\{}", quoted(line)),
+        };
         match self.value() {
             Value::Text(bytes) if self.form == Form::Raw => lines.push(quoted(bytes)),
             Value::Text(bytes) if bytes.is_empty() => {}
-            Value::Text(bytes) => lines.extend(bytes.split(|&byte| byte == b'\n').map(|line| {
-                match str::from_utf8(line) {
-                    Ok(line) if !is_fragile(line) && !line.starts_with("\\\"") => line.to_owned(),
-                    _ => format!("\\{}", quoted(line)),
+            Value::Text(bytes) if self.form == Form::Lines => {
+                let ended = bytes.strip_suffix(b"\n");
+                lines.extend(ended.unwrap_or(bytes).split(|&byte| byte == b'\n').map(spell));
+                lines.extend(ended.is_none().then(|| NO_FINAL_NEWLINE.to_owned()));
+                for blank in lines.iter_mut().rev().take_while(|line| line.is_empty()) {
+                    *blank = "\\\"\"".to_owned();
                 }
-            })),
+            }
+            Value::Text(bytes) => lines.extend(bytes.split(|&byte| byte == b'\n').map(spell)),
             Value::List(items) => lines.extend(items.iter().map(|item| {
                 let needs_quotes = item.is_empty()
                     || item.trim() != item

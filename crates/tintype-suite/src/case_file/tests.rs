@@ -7,7 +7,7 @@ fn schema() -> Schema {
         .input("BYTES", Input::Raw)
         .input("LIST", Input::List)
         .input("ARGS", Input::QuotedList)
-        .action(Action::new("SET").args(1).body(Input::Text).output("OUT", Output::Text))
+        .action(Action::new("SET").args(1).body(Input::Text).output("OUT", Output::Lines))
         .action(Action::new("GO").any_args().output("STEP", Output::Raw))
         .output("OUT", Output::Text)
         .output("EXIT", Output::Integer)

@@ -13,7 +13,7 @@ use crate::outcome::Failure;
 pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Failure> {
     let (context, stored) = (&case.context, case.stored);
     let id = [&loaded.id, "#", stored.title()].concat();
-    harness::report(context, Finding::Used { id: id.clone() });
+    harness::report(context, Finding::Used { id: id.clone(), is_named_after_case: true });
     let ran = body(case);
     let outputs = case.outputs.take();
     let fail = |section: &Section, message| {
@@ -21,9 +21,8 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
         Ok(())
     };
     if let Err(failure) = ran {
-        return Err(
-            format!("{}: {}", loaded.location(&stored.sections()[0]), failure.message).into()
-        );
+        let message = harness::reportable(context, &failure.message);
+        return Err(format!("{}: {message}", loaded.location(&stored.sections()[0])).into());
     }
     if outputs.is_empty() {
         return fail(
@@ -53,9 +52,6 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
     }));
     let store = harness::store(context);
     if settled.iter().all(|(is_match, _)| *is_match) {
-        if stored.outputs().next().is_none() {
-            harness::report(context, Finding::Silent { id: id.clone() });
-        }
         let withdrawn = if loaded.had_candidates {
             store.withdraw_case(&loaded.id, stored.title())
         } else {
@@ -72,11 +68,11 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
     let pending = store.propose_case(&part).map_err(|error| {
         format!("{id} does not match, and its candidate cannot be written: {error}")
     })?;
-    let is_first = stored.outputs().next().is_none();
     let mismatch = Mismatch {
         id,
         location: part.origin.location,
-        is_first,
+        // A case without output sections asserts that its outputs are empty, which may have been approved.
+        is_first: false,
         pending: Some(store.show(&pending)),
         description: String::new(),
     };
@@ -96,7 +92,10 @@ fn part(
         suite: context.suite().to_owned(),
         case: context.case_name().unwrap_or_default().to_owned(),
         location: loaded.location(&stored.sections()[0]),
-        description: inputs.split_inclusive('\n').skip(title_lines).collect(),
+        description: harness::reportable(
+            context,
+            &String::from_iter(inputs.split_inclusive('\n').skip(title_lines)),
+        ),
     };
     Part {
         file: loaded.id.clone(),

@@ -141,7 +141,7 @@ impl Folder {
 
 impl Loaded {
     fn read(suite: &Context, schema: &Schema, path: &Path) -> Result<Loaded, Finding> {
-        let fault = |line: usize, message: String| Finding::Error {
+        let fault = |line: usize, message: String| Finding::UnreadableCases {
             location: format!("{}:{line}", harness::store(suite).show(path)),
             message,
         };

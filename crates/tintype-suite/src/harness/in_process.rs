@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{env, io, mem, process, thread};
+use std::{env, io, process, thread};
 
 use tintype::internal::finding::Finding;
 use tintype::internal::{harness, store};
@@ -13,10 +13,11 @@ use super::execute;
 use crate::Suite;
 use crate::runner::pool::Queued;
 use crate::runner::report::Report;
-use crate::runner::result::CaseResult;
+use crate::runner::result::{CaseResult, Status, WHOLE_SUITE};
 use crate::runner::{lock, policy};
 
-static FINDINGS: Mutex<Vec<Finding>> = Mutex::new(Vec::new());
+/// Those of the running case. `None` once the last case has ended.
+static FINDINGS: Mutex<Option<Vec<Finding>>> = Mutex::new(Some(Vec::new()));
 
 pub fn run(
     suite: &Suite<'_>,
@@ -24,7 +25,16 @@ pub fn run(
     queue: Vec<Queued<'_>>,
     report: &Report,
 ) -> io::Result<()> {
-    harness::collect_with(|finding| lock(&FINDINGS).push(finding));
+    harness::collect_with(|finding| {
+        let mut findings = lock(&FINDINGS);
+        match &mut *findings {
+            Some(findings) => findings.push(finding),
+            None if finding.is_failure() => harness::fail_if_exiting(Some(
+                "an assertion failed on another thread after its case had ended".to_owned(),
+            )),
+            None => {}
+        }
+    });
     let is_under_nextest = env::var_os("NEXTEST").is_some();
     for queued in queue.iter().take_while(|_| !report.refuses_to_start()) {
         let _turn = is_under_nextest.then(|| wait_for_turn(suite, queued)).transpose()?;
@@ -36,22 +46,25 @@ pub fn run(
         }
         report.cases(id, [case]);
     }
+    let mut late = CaseResult::new(WHOLE_SUITE.to_owned(), Status::Passed);
+    lock(&FINDINGS).take().into_iter().flatten().for_each(|finding| late.add(finding));
+    report.cases(id, late.status.is_failure().then_some(late));
     Ok(())
 }
 
 fn attempt(suite: &Suite<'_>, queued: &Queued<'_>, timeout: Option<Duration>) -> CaseResult {
     let (name, started) = (queued.address.name, Instant::now());
-    harness::fail_at_exit(Some(format!(
+    harness::fail_if_exiting(Some(format!(
         "the process exited during the case `{}`",
         name.escape_debug()
     )));
     let _watchdog = timeout.map(watchdog);
     let (status, message) = execute::case(suite, queued.address);
-    harness::fail_at_exit(None);
+    harness::fail_if_exiting(None);
     let mut case = CaseResult::new(name.to_owned(), status);
     case.duration = Some(started.elapsed());
     case.messages.extend(message);
-    mem::take(&mut *lock(&FINDINGS)).into_iter().for_each(|finding| case.add(finding));
+    lock(&FINDINGS).replace(Vec::new()).into_iter().flatten().for_each(|finding| case.add(finding));
     case
 }
 
@@ -59,8 +72,11 @@ fn attempt(suite: &Suite<'_>, queued: &Queued<'_>, timeout: Option<Duration>) ->
 fn watchdog(limit: Duration) -> mpsc::Sender<()> {
     let (alive, dropped) = mpsc::channel();
     thread::spawn(move || {
-        if dropped.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
-            harness::fail_at_exit(Some(policy::timed_out(limit)));
+        // Waiting in short steps leaves out the time that the process is suspended.
+        let step = limit.min(Duration::from_millis(100));
+        let steps = limit.as_nanos().div_ceil(step.as_nanos().max(1));
+        if (0..steps).all(|_| dropped.recv_timeout(step) == Err(RecvTimeoutError::Timeout)) {
+            harness::fail_if_exiting(Some(policy::timed_out(limit)));
             process::exit(1);
         }
     });

@@ -1,7 +1,7 @@
 //! `list-tests`, and libtest's `--list`.
 
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io;
 
 use serde_json::json;
 use tintype::internal::text::{count, one_line};
@@ -38,6 +38,6 @@ pub fn run(suite: &Suite<'_>, args: &SuiteArgs, verb: Verb) -> io::Result<Exit> 
     if verb == Verb::Libtest && args.format.unwrap_or_default() == Format::Pretty {
         let _ = writeln!(text, "\n{}, 0 benchmarks", count(total, "test"));
     }
-    io::stdout().write_all(text.as_bytes())?;
+    super::print(&text)?;
     Ok(unmatched(args, verb).map_or(Exit::Done, |error| complain(&error, Exit::NoMatch)))
 }

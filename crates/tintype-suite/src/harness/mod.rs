@@ -68,7 +68,7 @@ pub fn main(mut suite: Suite<'_>, words: Vec<OsString>) -> Exit {
         let suite = &suite;
         match (args.action, &args.worker) {
             (_, Some(key)) => worker::serve(suite, key).map(|()| Exit::Done),
-            (Action::Help, _) => io::stdout().write_all(USAGE.as_bytes()).map(|()| Exit::Done),
+            (Action::Help, _) => print(USAGE).map(|()| Exit::Done),
             (Action::Bench, _) => Ok(Exit::Done),
             (Action::List, _) => list::run(suite, &args, Verb::Libtest),
             (Action::Run, _) if verb == Verb::ListTests => list::run(suite, &args, verb),
@@ -77,7 +77,7 @@ pub fn main(mut suite: Suite<'_>, words: Vec<OsString>) -> Exit {
     });
     outcome.unwrap_or_else(|error| {
         if error.kind() == ErrorKind::BrokenPipe {
-            Exit::Done
+            Exit::Interrupted
         } else {
             complain(&error.to_string(), Exit::Refused)
         }
@@ -104,6 +104,14 @@ fn parse(mut words: Vec<OsString>) -> Result<(Verb, SuiteArgs), String> {
         verb,
         SuiteArgs::parse(words).map_err(|error| format!("{error}; `--help` lists the options"))?,
     ))
+}
+
+/// For text that a reader may stop reading.
+fn print(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 fn complain(message: &str, exit: Exit) -> Exit {

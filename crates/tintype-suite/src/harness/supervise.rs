@@ -57,7 +57,10 @@ pub fn run(suite: &Suite<'_>, args: &SuiteArgs, verb: Verb) -> io::Result<Exit> 
         }
         closing
     })?;
-    pending::refresh_views(store, &summary)?;
+    match env::var_os("NEXTEST") {
+        Some(_) => pending::refresh_small_views(store, pending::files_used(&summary))?,
+        None => pending::refresh_views(store, pending::files_used(&summary))?,
+    }
     Ok(complaint.map_or(closing.exit, |complaint| complain(&complaint, closing.exit)))
 }
 
@@ -93,7 +96,7 @@ fn run_cases(suite: &Suite<'_>, args: &SuiteArgs, report: &Report) -> io::Result
         report,
         budget: &budget,
         concurrency,
-        inspect: &|_| {},
+        intercept: &Some,
     };
     Ok(pool.run(&catalog, &admits, None, budget.take(1, Duration::ZERO)))
 }
@@ -108,6 +111,7 @@ fn close(summary: &Summary, store: &Store, options: &report::Options) -> Closing
     if let Some(more @ 1..) = closing.candidates.checked_sub(shown) {
         let _ = writeln!(closing.diffs, "And {}.\n", count(more, "more snapshot"));
     }
+    closing.notes.extend(summary.dispute_notes());
     if closing.candidates > 0 {
         closing
             .commands

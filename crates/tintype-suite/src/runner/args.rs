@@ -116,6 +116,32 @@ impl SuiteArgs {
     }
 }
 
+/// The words without the options that libtest lacks, for a harness that is not Tintype's.
+pub fn without_own_options(words: &[OsString]) -> Vec<OsString> {
+    const VALUED: [&str; 7] = [
+        "--pattern",
+        "--partition",
+        "--format",
+        "--seed",
+        "--concurrency",
+        "--timeout",
+        "--retries",
+    ];
+    const SWITCHES: [&str; 4] = ["--shuffle", "--reformat", "--isolate", "--fail-fast"];
+    let (mut words, mut kept) = (words.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy();
+        if VALUED.contains(&&*text) {
+            words.next();
+        } else if !SWITCHES.contains(&&*text)
+            && !text.split_once('=').is_some_and(|it| VALUED.contains(&it.0))
+        {
+            kept.push(word.clone());
+        }
+    }
+    kept
+}
+
 /// Short enough to retype, and exact as a JSON number.
 pub fn random_seed() -> u64 {
     RandomState::new().hash_one(()) >> 32

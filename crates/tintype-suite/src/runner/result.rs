@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use tintype::internal::finding::{Finding, Mismatch};
 
+/// The name of the stand-in for a verdict that none of a suite's cases carries.
+pub const WHOLE_SUITE: &str = "(suite)";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Passed,
@@ -74,17 +77,12 @@ pub struct CaseResult {
     pub mismatches: Vec<Mismatch>,
     /// The ids of the snapshots that it asserted on.
     pub used: Vec<String>,
-    pub matches: Matches,
-    has_assertion_error: bool,
-}
-
-/// What passed in a way that later approval must know of.
-#[derive(Clone, Debug, Default)]
-pub struct Matches {
-    /// The places of `expect!` literals.
-    pub literals: Vec<String>,
-    /// The ids of cases that have no output section.
-    pub silent_cases: Vec<String>,
+    /// An assertion failed and left nothing to review.
+    pub has_assertion_error: bool,
+    /// It may have failed on a snapshot that is not among `mismatches`, so it must not be retried.
+    pub is_final: bool,
+    /// It stands for a case file that cannot be read, whose cases are therefore unknown.
+    pub hides_cases: bool,
 }
 
 impl CaseResult {
@@ -99,7 +97,8 @@ impl CaseResult {
             messages,
             mismatches,
             used,
-            matches: Matches::default(),
+            is_final: false,
+            hides_cases: false,
             has_assertion_error: false,
         }
     }
@@ -116,9 +115,11 @@ impl CaseResult {
     /// Adds what an assertion found. This outranks a pass, so `#[should_panic]` cannot hide it.
     pub fn add(&mut self, finding: Finding) {
         match finding {
-            Finding::Used { id } => self.used.push(id),
-            Finding::Satisfied { place } => self.matches.literals.push(place),
-            Finding::Silent { id } => self.matches.silent_cases.push(id),
+            Finding::Used { id, .. } => self.used.push(id),
+            Finding::UnreadableCases { location, message } => {
+                self.hides_cases = true;
+                self.add(Finding::Error { location, message });
+            }
             Finding::Mismatch(mismatch) => {
                 if !self.status.is_failure() {
                     self.status = Status::Failed(Cause::Snapshot);
@@ -140,11 +141,22 @@ impl CaseResult {
         }
     }
 
+    /// Takes over what another result found on this case's behalf.
+    pub fn absorb(&mut self, other: CaseResult) {
+        self.used.extend(other.used);
+        other.mismatches.into_iter().for_each(|mismatch| self.add(Finding::Mismatch(mismatch)));
+        if other.status == Status::Failed(Cause::Assertion) {
+            (self.status, self.has_assertion_error) = (other.status, true);
+            self.messages.extend(other.messages);
+        }
+    }
+
     /// A retry that happened to match would let a changed value pass, so a mismatch is final.
     pub fn may_retry(&self, retries: Option<u32>) -> bool {
         let is_transient =
             matches!(self.status, Status::Failed(Cause::Test | Cause::Crash | Cause::Timeout));
-        let has_failed_assertion = !self.mismatches.is_empty() || self.has_assertion_error;
+        let has_failed_assertion =
+            !self.mismatches.is_empty() || self.has_assertion_error || self.is_final;
         is_transient && !has_failed_assertion && self.attempts <= retries.unwrap_or(0)
     }
 
@@ -158,12 +170,9 @@ impl CaseResult {
         self
     }
 
-    /// Takes back the mismatches that have been approved since, which may leave a pass.
-    pub fn forgive(&mut self, is_approved: impl Fn(&str) -> bool) {
-        self.mismatches.retain(|mismatch| !is_approved(&mismatch.id));
-        if self.status == Status::Failed(Cause::Snapshot) && self.mismatches.is_empty() {
-            self.status = Status::Passed;
-        }
+    /// For a case that passes now that its snapshots have been approved.
+    pub fn forgive(&mut self) {
+        (self.status, self.mismatches, self.messages) = (Status::Passed, Vec::new(), Vec::new());
     }
 }
 
@@ -213,7 +222,7 @@ impl SuiteResult {
     /// For formats that know only cases: a stand-in for a verdict that none of its cases carries.
     pub fn as_case(&self) -> Option<CaseResult> {
         (self.status != Status::Passed || !self.has_cases).then(|| {
-            let mut case = CaseResult::new("(suite)".to_owned(), self.status);
+            let mut case = CaseResult::new(WHOLE_SUITE.to_owned(), self.status);
             (case.duration, case.output) = (Some(self.duration), self.output.clone());
             self.message.iter().for_each(|message| case.say(message));
             case

@@ -16,6 +16,17 @@ pub enum Ignored {
     Include,
 }
 
+impl Ignored {
+    /// As libtest spells it.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Ignored::Skip => None,
+            Ignored::Only => Some("--ignored"),
+            Ignored::Include => Some("--include-ignored"),
+        }
+    }
+}
+
 /// A `--pattern` or a libtest filter, which remembers whether anything matched it.
 #[derive(Debug)]
 pub struct Term {
@@ -65,6 +76,11 @@ impl Selection {
             lock(&self.passed_over).push(case.to_owned());
         }
         is_named && !self.skips.iter().any(|skip| as_libtest(skip))
+    }
+
+    /// A foreign harness has been given the filters, and only it knows what they match.
+    pub fn note_filters_passed_on(&self) {
+        self.filters.iter().for_each(|term| term.has_matched.store(true, Relaxed));
     }
 
     /// Makes it ready for another run.

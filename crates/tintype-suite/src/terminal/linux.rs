@@ -11,7 +11,7 @@ use std::time::Duration;
 use portable_pty::MasterPty;
 
 use super::{Activity, SILENCE};
-use crate::runner::process::{descendants, poll};
+use crate::runner::process::{descendants, is_readable};
 
 /// A sleeping thread may be about to print, or may sleep for ever.
 const SILENCE_BESIDE_SLEEPER: Duration = Duration::from_millis(250);
@@ -51,7 +51,7 @@ impl Watch {
     /// Empty if there is nothing. Polling makes the kernel deliver what it still holds.
     pub fn read(&mut self, _has_exited: bool) -> io::Result<Vec<u8>> {
         let mut buffer = [0; 4096];
-        let length = if poll(self.master_fd, libc::POLLIN, Duration::ZERO) {
+        let length = if is_readable(self.master_fd, Duration::ZERO) {
             self.reader.read(&mut buffer)?
         } else {
             0
@@ -61,7 +61,7 @@ impl Watch {
 
     pub(super) fn activity(&self, pid: Option<u32>) -> Activity {
         // Likewise for the last key: after this, whoever it wakes is awake.
-        poll(self.slave.as_raw_fd(), libc::POLLIN, Duration::ZERO);
+        is_readable(self.slave.as_raw_fd(), Duration::ZERO);
         let pid = pid.unwrap_or_default() as libc::pid_t;
         let Some(before) = sleeping_threads(pid) else { return Activity::Busy };
         let waits = Vec::from_iter(

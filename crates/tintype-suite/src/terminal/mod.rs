@@ -15,7 +15,13 @@ use std::{env, mem};
 use portable_pty::{Child, CommandBuilder, PtySize};
 use tintype::internal::text::count;
 
+use tintype::internal::wraps::{self, WrappedLine};
+
 use self::watch::Watch;
+use crate::commands::APPEARANCE_VARIABLES;
+
+/// How many rows of a wrapped line may scroll off the screen, and still be seen by filters.
+const SCROLLBACK: usize = 256;
 
 /// How long a program may neither wait for a key nor exit.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -122,7 +128,7 @@ impl Session {
         let parser = vt100::Parser::new_with_callbacks(
             NonZeroU16::try_from(rows)?,
             NonZeroU16::try_from(columns)?,
-            0,
+            SCROLLBACK,
             Replies::default(),
         );
         let pair = portable_pty::native_pty_system().openpty(PtySize {
@@ -134,8 +140,7 @@ impl Session {
         builder.args(command.get_args());
         builder.cwd(env::current_dir()?.join(command.get_current_dir().unwrap_or(".".as_ref())));
         builder.env("TERM", "xterm-256color");
-        // Programs prefer these to the terminal's own size.
-        ["COLUMNS", "LINES"].iter().for_each(|name| builder.env_remove(name));
+        APPEARANCE_VARIABLES.iter().for_each(|name| builder.env_remove(name));
         for (name, value) in command.get_envs() {
             match value {
                 Some(value) => builder.env(name, value),
@@ -213,10 +218,35 @@ impl Session {
     /// Without blank space at the ends of rows, or blank rows at the end.
     fn screen(&self) -> String {
         let screen = self.parser.screen();
+        note_wrapped_lines(screen);
         let rows = String::from_iter(
             screen.rows(0, screen.size().1.get()).map(|row| format!("{}\n", row.trim_end())),
         );
         rows.trim_end().lines().flat_map(|row| [row, "\n"]).collect()
+    }
+}
+
+/// Lets filters match a secret that the edge of the screen has cut in two.
+fn note_wrapped_lines(screen: &vt100::Screen) {
+    let columns = screen.size().1.get();
+    let (mut hidden, mut earlier) = (String::new(), screen.clone());
+    for rows_back in 1..=screen.scrollback_len() {
+        earlier.set_scrollback(rows_back);
+        if !earlier.row_wrapped(0) {
+            break;
+        }
+        hidden.insert_str(0, &earlier.rows(0, columns).next().unwrap_or_default());
+    }
+    let mut line = WrappedLine { hidden, rows: Vec::new() };
+    for (row, index) in screen.rows(0, columns).zip(0..) {
+        line.rows.push(row);
+        if !screen.row_wrapped(index) {
+            let ended =
+                mem::replace(&mut line, WrappedLine { hidden: String::new(), rows: Vec::new() });
+            if ended.rows.len() > 1 || !ended.hidden.is_empty() {
+                wraps::note(ended);
+            }
+        }
     }
 }
 

@@ -15,6 +15,7 @@ const ANSI: &str = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b
 /// What [`Context::filter`] puts in place of a match: text, or [`numbered`](crate::numbered).
 pub struct Substitute(Kind);
 
+#[derive(Debug)]
 enum Kind {
     Template(String),
     Numbered(Numbered),
@@ -57,7 +58,7 @@ impl Context {
 
     #[track_caller]
     fn add_filter(&self, pattern: &str, with: Kind) -> Context {
-        self.checked(|options| {
+        self.changed(Some(format!("filter {pattern:?} {with:?}")), |options| {
             let regex = compiled(pattern)?;
             if let Kind::Template(template) = &with {
                 check_groups(regex, template)?;

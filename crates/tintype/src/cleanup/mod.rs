@@ -38,7 +38,22 @@ impl Cleanup {
     };
 
     pub fn rewritten<'a>(&self, text: &'a str, numbers: &mut Numbers) -> Cow<'a, str> {
-        let mut text = Cow::Borrowed(text);
+        #[cfg(feature = "_runner")]
+        if !self.rewrites.is_empty() {
+            return self.apply_rewrites(self.mended(text), numbers);
+        }
+        self.apply_rewrites(text.into(), numbers)
+    }
+
+    #[cfg(feature = "_runner")]
+    pub fn mended<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        crate::internal::wraps::mended(text, &|pieces| {
+            let numbers = &mut Numbers::default();
+            pieces.iter().map(|piece| self.apply_rewrites(piece.into(), numbers)).collect()
+        })
+    }
+
+    fn apply_rewrites<'a>(&self, mut text: Cow<'a, str>, numbers: &mut Numbers) -> Cow<'a, str> {
         for rewrite in &self.rewrites {
             text = rewrite(&text, numbers).map_or(text, Cow::Owned);
         }
@@ -67,8 +82,13 @@ impl Cleanup {
     }
 
     #[cfg(not(feature = "serde"))]
-    pub fn check_none_is_required(&self) -> Result<(), String> {
+    pub fn check_nothing_to_redact(&self, _text: &[u8]) -> Result<(), String> {
         Ok(())
+    }
+
+    #[cfg(not(feature = "serde"))]
+    pub fn selector_found_in(&self, _text: &[u8]) -> Option<&str> {
+        None
     }
 }
 
@@ -80,6 +100,14 @@ impl Context {
     /// tintype::context!().compare_with(str::eq_ignore_ascii_case).assert_inline_text("OK", "ok");
     /// ```
     pub fn compare_with(&self, is_match: impl Fn(&str, &str) -> bool + Sync + 'static) -> Context {
-        self.changed(|options| options.cleanup.comparison = Some(forever::keep(is_match)))
+        self.changed(identity_of(&is_match), |options| {
+            options.cleanup.comparison = Some(forever::keep(is_match));
+            Ok(())
+        })
     }
+}
+
+/// Names a function that captures nothing, and so is the same wherever its type is.
+fn identity_of<F: 'static>(_function: &F) -> Option<String> {
+    (size_of::<F>() == 0).then(|| format!("{:?}", std::any::TypeId::of::<F>()))
 }

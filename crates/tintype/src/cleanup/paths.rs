@@ -23,12 +23,13 @@ impl Context {
     #[track_caller]
     #[inline]
     fn scrub(&self, path: &Path, with: String) -> Context {
-        self.checked(|options| {
+        let resolved = fs::canonicalize(path).ok();
+        self.changed(Some(format!("scrub {path:?} {resolved:?} {with}")), |options| {
             if path.as_os_str().is_empty() {
                 return Err("the path to scrub is empty".to_owned());
             }
             let mut spellings = Vec::new();
-            for path in fs::canonicalize(path).as_deref().into_iter().chain([path]) {
+            for path in resolved.as_deref().into_iter().chain([path]) {
                 let text = path.to_string_lossy();
                 spellings.extend([
                     text.replace('\\', r"\\"),

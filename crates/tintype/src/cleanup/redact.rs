@@ -56,6 +56,8 @@ impl Context {
     }
 
     /// Like [`redact`](Self::redact), but it may select nothing. This suits a helper that many tests share.
+    ///
+    /// Only serde formats can be redacted. An assertion on text or debug output fails if that has the field.
     #[track_caller]
     pub fn redact_optional<Kind>(
         &self,
@@ -67,7 +69,8 @@ impl Context {
 
     #[track_caller]
     fn add_redaction(&self, selector: &str, with: Replacement, is_optional: bool) -> Context {
-        self.checked(|options| {
+        let key = with.identity().map(|with| format!("redact {selector:?} {is_optional} {with}"));
+        self.changed(key, |options| {
             let redaction = Redaction {
                 selector: selector.to_owned(),
                 segments: selector::parse(selector)?,
@@ -82,13 +85,28 @@ impl Context {
 
 impl Cleanup {
     /// For a format that has no parts to select.
-    pub fn check_none_is_required(&self) -> Result<(), String> {
-        match self.redactions.iter().find(|redaction| !redaction.is_optional) {
-            Some(Redaction { selector, .. }) => Err(format!(
+    pub fn check_nothing_to_redact(&self, text: &[u8]) -> Result<(), String> {
+        let required = self.redactions.iter().find(|redaction| !redaction.is_optional);
+        match required.map(|it| &*it.selector).or_else(|| self.selector_found_in(text)) {
+            Some(selector) => Err(format!(
                 "the redaction `{selector}` needs a serde format, such as `assert_json`; for text, use `filter`"
             )),
             None => Ok(()),
         }
+    }
+
+    /// The selector of a redaction whose field this text may hold.
+    pub fn selector_found_in(&self, text: &[u8]) -> Option<&str> {
+        let is_found = |redaction: &&&Redaction| {
+            let key = redaction.segments.iter().rev().find_map(|segment| match segment {
+                Segment::Key(key) => Some(key),
+                _ => None,
+            });
+            key.map_or(redaction.with.hides() && !text.is_empty(), |key| {
+                has_field(&String::from_utf8_lossy(text), key)
+            })
+        };
+        self.redactions.iter().find(is_found).map(|redaction| &*redaction.selector)
     }
 
     #[cfg_attr(
@@ -119,6 +137,17 @@ impl Cleanup {
         }
         Ok(())
     }
+}
+
+/// Whether the key stands before a value, as in `key: 1`, `"key": 1`, `key = 1` or `Key(1)`.
+fn has_field(text: &str, key: &str) -> bool {
+    text.match_indices(key).any(|(start, _)| {
+        let is_whole = !text[..start].ends_with(|char: char| char.is_alphanumeric() || char == '_')
+            || text[..start].ends_with("\\n");
+        let after = text[start + key.len()..].trim_start_matches(['\\', '"', '\'', ' ']);
+        let is_variant = key.starts_with(char::is_uppercase) && after.starts_with(['(', '{']);
+        is_whole && (is_variant || after.starts_with([':', '='])) && !after.starts_with("::")
+    })
 }
 
 /// A set of positions in the selector: bit `n` says that its first `n` segments match the path so far.
@@ -212,6 +241,7 @@ impl<'a> Walk<'a> {
             Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
                 self.visit_children(inner, positions)?
             }
+            Value::RawJson(..) | Value::Bytes(_) => self.visit_inside_spelling(value, positions)?,
             Value::Variant(name, Body::Newtype(inner) | Body::Members(inner)) => {
                 self.visit_child(inner, Child::Key(name), positions, positions)?
             }
@@ -239,6 +269,21 @@ impl<'a> Walk<'a> {
                 }
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// Raw JSON and bytes keep their spelling, unless that would still hold what has been taken out.
+    fn visit_inside_spelling(
+        &mut self,
+        value: &mut Value,
+        positions: Positions,
+    ) -> Result<(), String> {
+        let mut plain = value.clone();
+        let before = plain.plain_mut().clone();
+        self.visit_children(&mut plain, positions)?;
+        if plain != before {
+            *value = plain;
         }
         Ok(())
     }

@@ -12,7 +12,8 @@ pub struct Replacement(Kind);
 
 enum Kind {
     Fixed(Result<Value, String>),
-    Computed(Box<Compute>),
+    /// With the function's identity, if it captures nothing.
+    Computed(Box<Compute>, Option<String>),
     Sorted,
     Rounded(usize),
     Numbered(Numbered),
@@ -57,23 +58,40 @@ impl<T: Serialize> IntoReplacement<()> for T {
 
 impl<R: Serialize, F: Fn(&Found<'_>) -> R + Sync + 'static> IntoReplacement<fn() -> R> for F {
     fn into_replacement(self) -> Replacement {
-        Replacement(Kind::Computed(Box::new(move |found| value::capture(&self(found)))))
+        let identity = super::identity_of(&self);
+        Replacement(Kind::Computed(Box::new(move |found| value::capture(&self(found))), identity))
     }
 }
 
 impl Replacement {
+    /// Text that is the same only for replacements that do the same.
+    pub(super) fn identity(&self) -> Option<String> {
+        Some(match &self.0 {
+            Kind::Fixed(value) => format!("{value:?}"),
+            Kind::Computed(_, identity) => identity.clone()?,
+            Kind::Sorted => "sorted".to_owned(),
+            Kind::Rounded(places) => format!("rounded {places}"),
+            Kind::Numbered(label) => format!("{label:?}"),
+        })
+    }
+
+    /// Whether it may be there to keep a value off the disk.
+    pub(super) fn hides(&self) -> bool {
+        !matches!(self.0, Kind::Sorted | Kind::Rounded(_))
+    }
+
     /// The result holds what was there, so that matches inside it count too.
     pub(super) fn keeps_contents(&self) -> bool {
         matches!(self.0, Kind::Sorted)
     }
 
     pub(super) fn needs_path(&self) -> bool {
-        matches!(self.0, Kind::Computed(_))
+        matches!(self.0, Kind::Computed(..))
     }
 
     /// The result depends on the order in which values are met.
     pub(super) fn needs_order(&self) -> bool {
-        matches!(self.0, Kind::Numbered(_) | Kind::Computed(_))
+        matches!(self.0, Kind::Numbered(_) | Kind::Computed(..))
     }
 
     pub(super) fn apply(
@@ -84,7 +102,7 @@ impl Replacement {
     ) -> Result<(), String> {
         match (&self.0, value.plain_mut()) {
             (Kind::Fixed(fixed), _) => *value = fixed.clone()?,
-            (Kind::Computed(compute), plain) => *value = compute(&Found { value: plain, path })?,
+            (Kind::Computed(compute, _), plain) => *value = compute(&Found { value: plain, path })?,
             (Kind::Rounded(places), plain) => round(plain, *places),
             // That there is no value is worth keeping.
             (Kind::Sorted | Kind::Numbered(_), Value::None | Value::Unit) => {}
@@ -105,6 +123,12 @@ fn round(value: &mut Value, places: usize) {
     // Going through decimal text gives the float that prints shortest. Adding zero drops the sign of -0.
     let text = |number: f64| format!("{number:.*}", places.min(400));
     match value {
+        Value::Number(digits) if digits.contains(['.', 'e', 'E']) => {
+            if let Some(number) = value.as_float().filter(|number| number.is_finite()) {
+                *value = Value::F64(number);
+                round(value, places);
+            }
+        }
         Value::F32(number) => *number = text(f64::from(*number)).parse().unwrap_or(*number) + 0.0,
         Value::F64(number) => *number = text(*number).parse().unwrap_or(*number) + 0.0,
         _ => value.for_each_child(&mut |child| round(child, places)),

@@ -14,7 +14,7 @@ impl Context {
     #[track_caller]
     #[inline]
     pub fn within(&self, epsilon: f64) -> Context {
-        self.checked(|options| {
+        self.changed(Some(format!("within {}", epsilon.to_bits())), |options| {
             if !(0.0..f64::INFINITY).contains(&epsilon) {
                 return Err(format!(
                     "`within({epsilon})` needs a finite number that is not negative"

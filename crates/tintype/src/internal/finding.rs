@@ -7,16 +7,18 @@ use super::store::Store;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
-    /// The case owns this snapshot, whether or not it matched.
-    Used { id: String },
-    /// The `expect!` at this place matched, so it must not be rewritten for another case.
-    Satisfied { place: String },
-    /// This case of a case file passed with no output section, and so looks like one that has never run.
-    Silent { id: String },
+    /// The case uses this snapshot, whether or not it matched.
+    Used {
+        id: String,
+        /// The path is made from the case's name, and not one that the test chose.
+        is_named_after_case: bool,
+    },
     /// A candidate was written.
     Mismatch(Mismatch),
     /// The assertion failed and left nothing to review.
     Error { location: String, message: String },
+    /// A case file cannot be read.
+    UnreadableCases { location: String, message: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +49,11 @@ impl Mismatch {
         }
     }
 
+    /// Whether approving it rewrites Rust source.
+    pub fn is_literal(&self) -> bool {
+        self.pending.is_some() && !self.id.contains(".snap#")
+    }
+
     pub fn headline(&self) -> &'static str {
         if self.is_first { "missing approved snapshot" } else { "snapshot mismatch" }
     }
@@ -54,15 +61,14 @@ impl Mismatch {
 
 impl Finding {
     pub fn is_failure(&self) -> bool {
-        matches!(self, Finding::Mismatch(_) | Finding::Error { .. })
+        !matches!(self, Finding::Used { .. })
     }
 
     /// A line that starts with the field `subject`, which says whose finding it is.
     pub fn encode(&self, subject: &str) -> String {
         match self {
-            Finding::Used { id } => fields::join(&[subject, "used", id]),
-            Finding::Silent { id } => fields::join(&[subject, "silent", id]),
-            Finding::Satisfied { place } => fields::join(&[subject, "satisfied", place]),
+            Finding::Used { id, is_named_after_case: true } => fields::join(&[subject, "used", id]),
+            Finding::Used { id, .. } => fields::join(&[subject, "used-path", id]),
             Finding::Mismatch(Mismatch { id, location, is_first, pending, description }) => {
                 let kind = if *is_first { "missing" } else { "differs" };
                 fields::join(&[
@@ -73,6 +79,9 @@ impl Finding {
                     pending.as_deref().unwrap_or_default(),
                     description,
                 ])
+            }
+            Finding::UnreadableCases { location, message } => {
+                fields::join(&[subject, "unreadable", location, message])
             }
             Finding::Error { location, message } => {
                 fields::join(&[subject, "error", location, message])
@@ -86,7 +95,9 @@ impl Finding {
         let own = |field: &str| field.to_owned();
         let (kind, rest) = fields.split_first()?;
         Some(match (&**kind, rest) {
-            ("used", [id]) => Finding::Used { id: own(id) },
+            (kind @ ("used" | "used-path"), [id]) => {
+                Finding::Used { id: own(id), is_named_after_case: kind == "used" }
+            }
             (kind @ ("missing" | "differs"), [id, location, pending, description]) => {
                 let pending = (!pending.is_empty()).then(|| own(pending));
                 Finding::Mismatch(Mismatch {
@@ -97,8 +108,9 @@ impl Finding {
                     description: own(description),
                 })
             }
-            ("silent", [id]) => Finding::Silent { id: own(id) },
-            ("satisfied", [place]) => Finding::Satisfied { place: own(place) },
+            ("unreadable", [location, message]) => {
+                Finding::UnreadableCases { location: own(location), message: own(message) }
+            }
             ("error", [location, message]) => {
                 Finding::Error { location: own(location), message: own(message) }
             }

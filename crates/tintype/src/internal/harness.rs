@@ -6,7 +6,7 @@ use std::thread;
 use super::finding::Finding;
 use super::store::Store;
 use crate::case::Case;
-pub use crate::failure::{fail_at_exit, report};
+pub use crate::failure::{fail_if_exiting, report};
 use crate::{Context, claims, failure};
 
 /// From now on, assertions in this process hand their findings to `collect` and do not panic.
@@ -32,6 +32,7 @@ pub fn enter_case(
     is_settled: bool,
 ) -> Context {
     claims::forget_all();
+    super::wraps::forget_all();
     let (site, thread) = (suite.case().site, thread::current().id());
     Context::of(
         Case { site, name: Some(name), index, fixture, snapshot, is_settled, thread }.enter(),
@@ -46,11 +47,22 @@ pub fn plain(context: &Context) -> Context {
 /// The bytes after the context's filters.
 #[track_caller]
 pub fn cleaned(context: &Context, bytes: &[u8]) -> Vec<u8> {
-    let (options, mut numbers) = (context.options(), Default::default());
-    if let Err(cause) = options.check().and(options.cleanup.check_none_is_required()) {
+    let options = context.options();
+    let cleaned = options.cleanup.rewritten_bytes(bytes, &mut Default::default());
+    if let Err(cause) = options.check().and(options.cleanup.check_nothing_to_redact(&cleaned)) {
         panic!("{cause}");
     }
-    options.cleanup.rewritten_bytes(bytes, &mut numbers).into_owned()
+    cleaned.into_owned()
+}
+
+/// A terminal's frames with rows joined wherever the context's filters match across the screen's edge.
+pub fn mended(context: &Context, frames: &str) -> String {
+    context.options().cleanup.mended(frames).into_owned()
+}
+
+/// Text for a report, after the context's clean-up.
+pub fn reportable(context: &Context, text: &str) -> String {
+    context.options().reportable(text)
 }
 
 pub fn accepts(context: &Context, expected: &[u8], actual: &[u8]) -> bool {

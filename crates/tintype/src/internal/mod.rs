@@ -16,6 +16,9 @@ pub mod preview;
 pub mod record;
 pub mod root;
 pub mod run;
+pub mod sightings;
 pub mod slug;
 pub mod store;
 pub mod text;
+#[cfg(feature = "_runner")]
+pub mod wraps;

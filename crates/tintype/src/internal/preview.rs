@@ -71,9 +71,8 @@ pub fn subtle_difference(old: &[u8], new: &[u8]) -> Option<&'static str> {
     if old == new || !equal_but_for(u8::is_ascii_whitespace) {
         return None;
     }
-    let trimmed = |bytes| lines(bytes).map(<[u8]>::trim_ascii_end).collect::<Vec<_>>();
-    let filled =
-        |bytes| lines(bytes).filter(|line| !line.trim_ascii().is_empty()).collect::<Vec<_>>();
+    let trimmed = |bytes| lines(bytes).map(<[u8]>::trim_ascii_end);
+    let filled = |bytes| lines(bytes).filter(|line| !line.trim_ascii().is_empty());
     Some(if without_bom(old) == without_bom(new) {
         "only a byte order mark (BOM) differs; an editor usually adds it when saving"
     } else if without_bom(old).len() != old.len() || without_bom(new).len() != new.len() {
@@ -82,9 +81,9 @@ pub fn subtle_difference(old: &[u8], new: &[u8]) -> Option<&'static str> {
         "only the line endings differ (CRLF and LF); git usually converts them, which `tintype init` prevents"
     } else if without_final_newlines(old) == without_final_newlines(new) {
         "only the final newline differs; an editor usually adds or strips it when saving"
-    } else if trimmed(old) == trimmed(new) {
+    } else if trimmed(old).eq(trimmed(new)) {
         "only trailing white space differs; an editor usually strips it when saving"
-    } else if filled(old) == filled(new) {
+    } else if filled(old).eq(filled(new)) {
         "only blank lines differ"
     } else {
         "only white space differs"

@@ -62,6 +62,12 @@ impl Run {
         })
     }
 
+    /// The logs of all the run's processes are in one folder, which is named after it.
+    pub fn name(&self) -> String {
+        let folder = self.log_path.parent().and_then(Path::file_name);
+        folder.unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// Written at once and in one piece, so that neither a crash nor another thread can lose it.
     pub fn log(&self, case: &str, finding: &Finding) -> io::Result<()> {
         let log =

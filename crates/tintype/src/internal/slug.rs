@@ -8,15 +8,20 @@ const KEPT_OF_LONG_PART: usize = 24;
 /// Windows allows 260 characters. This leaves 80 for the checkout's folder and a candidate's suffix.
 const MAX_PATH: usize = 180;
 
+pub fn package_folder(package: &str) -> String {
+    format!("{STORE}/{}", folder(package))
+}
+
 pub fn suite_folder(package: &str, suite: &str) -> String {
-    let folder = |name: &str| {
-        if name.is_ascii() && name.len() <= 40 && !is_reserved(&name.to_ascii_lowercase()) {
-            name.to_owned()
-        } else {
-            hashed(&slug(name), name)
-        }
-    };
-    format!("{STORE}/{}/{}", folder(package), folder(suite))
+    format!("{}/{}", package_folder(package), folder(suite))
+}
+
+fn folder(name: &str) -> String {
+    if name.is_ascii() && name.len() <= 40 && !is_reserved(&name.to_ascii_lowercase()) {
+        name.to_owned()
+    } else {
+        hashed(&slug(name), name)
+    }
 }
 
 /// The id of a case's snapshot in the store.

@@ -66,8 +66,21 @@ pub fn shell_operand(word: &str) -> String {
     format!("{}{}", if word.starts_with('-') { "-- " } else { "" }, shell_word(word))
 }
 
-pub fn two_owners(id: &str, first: &str, second: &str) -> String {
-    format!("`{first}` and `{second}` both own {id}\nRename one, or give it a path of its own.")
+/// The text without the escape sequences that set colours and styles.
+#[cfg(feature = "_runner")]
+pub fn without_colors(output: &str) -> String {
+    let mut pieces = output.split("\x1b[");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece
+            .trim_start_matches(|char: char| char.is_ascii_digit() || char == ';')
+            .strip_prefix('m')
+        {
+            Some(rest) => text += rest,
+            None => text.extend(["\x1b[", piece]),
+        }
+    }
+    text
 }
 
 /// `1 case`, `2 cases`.

@@ -78,7 +78,7 @@ impl<T> Members<T> {
                 // `arbitrary_precision` or `raw_value` feature.
                 Value::Fields(fields) if name.starts_with("$serde_json::private::") => {
                     match &fields[..] {
-                        [(_, Value::String(text))] => json::parse(text).map_err(Error)?,
+                        [(_, Value::String(text))] => json::embedded(text).map_err(Error)?,
                         _ => Value::Fields(fields),
                     }
                 }
@@ -126,7 +126,7 @@ impl ser::Serializer for Capture {
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Captured {
-        Ok(Value::Sequence(bytes.iter().map(|&byte| Value::Unsigned(byte.into())).collect()))
+        Ok(Value::Bytes(bytes.to_vec()))
     }
 
     fn serialize_none(self) -> Captured {

@@ -36,11 +36,11 @@ pub fn write(value: &Value) -> Result<String, String> {
             return Err(format!("row {number} has other columns than the first"));
         }
         let cells: Option<Vec<_>> = values.into_iter().map(cell).collect();
-        write(
-            &cells.ok_or_else(|| {
-                format!("row {number} has a nested value, which no cell can hold")
-            })?,
-        )?;
+        write(&cells.ok_or_else(|| {
+            format!(
+                "row {number} has a nested value or bytes that are not text, which no cell can hold"
+            )
+        })?)?;
     }
     Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| error.to_string())?)
         .into_owned())
@@ -48,7 +48,9 @@ pub fn write(value: &Value) -> Result<String, String> {
 
 fn cell(value: &Value) -> Option<Cow<'_, str>> {
     match value.plain() {
-        Value::None | Value::Unit | Value::Struct(..) => Some(Cow::Borrowed("")),
+        Value::None | Value::Unit => Some(Cow::Borrowed("")),
+        Value::Bytes(bytes) => str::from_utf8(bytes).ok().map(Cow::Borrowed),
+        Value::Struct(name, _) => Some(Cow::Borrowed(name)),
         Value::Sequence(_)
         | Value::Tuple(_)
         | Value::Map(_)

@@ -11,38 +11,53 @@
 use serde_core::Serialize;
 
 use super::{Value, capture};
-use crate::Context;
 use crate::cleanup::numbers::Numbers;
 use crate::verify::{self, Rendered};
+use crate::{Context, Inline};
 
 type Write = fn(&mut Value) -> Result<String, String>;
 
 impl Context {
+    #[cfg(any(feature = "yaml", feature = "toml", feature = "ron", feature = "csv"))]
     #[track_caller]
     fn assert_value(&self, format: &str, actual: Result<Value, String>, write: Write) {
-        let mut numbers = Numbers::default();
-        let text = self.options().check().and(actual).and_then(|mut value| {
-            self.options().cleanup.redact(&mut value, &mut numbers)?;
-            let text = write(&mut value)
-                .map_err(|cause| format!("{format} cannot hold this value: {cause}"))?;
-            Ok(if text.ends_with('\n') { text } else { text + "\n" })
-        });
+        self.assert_rendered(self.render(format, actual, write), None);
+    }
+
+    /// The text, and the numbers that the redactions gave out.
+    fn render(
+        &self,
+        format: &str,
+        actual: Result<Value, String>,
+        write: Write,
+    ) -> Result<(String, Numbers), String> {
+        let (options, mut numbers) = (self.options(), Numbers::default());
+        options.check()?;
+        // A value's own error may quote it.
+        let mut value =
+            actual.map_err(|cause| options.cleanup.rewritten(&cause, &mut numbers).into_owned())?;
+        options.cleanup.redact(&mut value, &mut numbers)?;
+        let text = write(&mut value)
+            .map_err(|cause| format!("{format} cannot hold this value: {cause}"))?;
+        Ok((if text.ends_with('\n') { text } else { text + "\n" }, numbers))
+    }
+
+    #[track_caller]
+    fn assert_rendered(&self, rendered: Result<(String, Numbers), String>, inline: Option<Inline>) {
         // A closure here would lose the caller's line.
-        verify::report(
-            self,
-            match text {
-                Ok(text) => verify::compare_redacted(self, Rendered::Document(&text), numbers),
-                Err(cause) => Err(cause),
-            },
-        );
+        let outcome = match rendered {
+            Ok((text, numbers)) => {
+                verify::compare(self, inline, Rendered::Document(&text), Some(numbers))
+            }
+            Err(cause) => Err(cause),
+        };
+        verify::report(self, outcome);
     }
 }
 
 #[cfg(feature = "json")]
 mod json {
     use super::*;
-    use crate::Inline;
-    use crate::context::Place;
     use crate::value::json;
 
     impl Context {
@@ -52,13 +67,13 @@ mod json {
         /// that is not a string is its compact JSON, as a string.
         #[track_caller]
         pub fn assert_json<T: Serialize + ?Sized>(&self, actual: &T) {
-            self.assert_json_value(capture(actual), |value| Ok(json::pretty(value)));
+            self.assert_json_value(capture(actual), None, |value| Ok(json::pretty(value)));
         }
 
         /// Like [`assert_json`](Self::assert_json), on one line with no spaces.
         #[track_caller]
         pub fn assert_compact_json<T: Serialize + ?Sized>(&self, actual: &T) {
-            self.assert_json_value(capture(actual), |value| Ok(json::compact(value)));
+            self.assert_json_value(capture(actual), None, |value| Ok(json::compact(value)));
         }
 
         /// Short for `inline(expected).assert_json(actual)`. A plain string is compared as JSON, so
@@ -74,22 +89,51 @@ mod json {
             actual: &T,
             expected: impl Into<Inline>,
         ) {
-            self.inline(expected).assert_json(actual);
+            self.assert_json_value(capture(actual), Some(expected.into()), |value| {
+                Ok(json::pretty(value))
+            });
         }
 
         #[track_caller]
-        fn assert_json_value(&self, actual: Result<Value, String>, write: Write) {
-            let Place::Inline(Inline { value: expected, source: None }) = &self.options().place
-            else {
-                return self.assert_value("JSON", actual, write);
-            };
-            match json::parse(expected).and_then(|mut expected| write(&mut expected)) {
-                Ok(expected) => self.inline(expected).assert_value("JSON", actual, write),
-                Err(error) => {
-                    verify::report(self, Err(format!("the expected value is not JSON: {error}")))
+        fn assert_json_value(
+            &self,
+            mut actual: Result<Value, String>,
+            inline: Option<Inline>,
+            write: Write,
+        ) {
+            fn forget_spelling(value: &mut Value) {
+                value.plain_mut().for_each_child(&mut forget_spelling);
+            }
+            let mut inline = inline.or_else(|| self.inline_value());
+            if let (Some(Inline { source: None, .. }), Ok(actual)) = (&inline, &mut actual) {
+                forget_spelling(actual);
+            }
+            let mut rendered = self.render("JSON", actual, write);
+            if let (Some(Inline { value: expected, source: None }), Ok((actual, _))) =
+                (&mut inline, &rendered)
+            {
+                // `1.50` in the expected text stands for the float 1.5, unless the value has kept just those digits.
+                let [exact, rounded] =
+                    [json::parse, json::parse_rounding].map(|parse| write(&mut parse(expected)?));
+                match exact.into_iter().find(|exact| exact == actual.trim_end()).map_or(rounded, Ok)
+                {
+                    Ok(text) => *expected = text,
+                    Err(error) => {
+                        rendered = Err(format!("the expected value is not JSON: {error}"))
+                    }
                 }
             }
+            self.assert_rendered(rendered, inline);
         }
+    }
+}
+
+/// YAML has no bytes of its own.
+#[cfg(feature = "yaml")]
+fn spell_out_bytes(value: &mut Value) {
+    match value {
+        Value::Bytes(bytes) => *value = Value::of_bytes(bytes),
+        _ => value.for_each_child(&mut spell_out_bytes),
     }
 }
 
@@ -134,21 +178,25 @@ impl Context {
     /// ```
     #[track_caller]
     pub fn assert_yaml<T: Serialize + ?Sized>(&self, actual: &T) {
-        /// YAML's tags cannot nest, so they could not hold an enum inside an enum.
-        fn untag(value: &mut Value) {
-            use super::Body;
-            value.for_each_child(&mut untag);
-            if let Value::Variant(name, Body::Newtype(inner) | Body::Members(inner)) = value {
-                *value = Value::Fields(vec![(*name, std::mem::replace(inner, Value::Unit))]);
-            }
-        }
-        self.assert_value("YAML", capture(actual), |value| {
-            written(value, |value| {
-                untag(value);
-                yaml_serde::to_string(value)
-            })
-        });
+        self.assert_value("YAML", capture(actual), write_yaml);
     }
+}
+
+#[cfg(feature = "yaml")]
+pub(super) fn write_yaml(value: &mut Value) -> Result<String, String> {
+    /// YAML's tags cannot nest, so they could not hold an enum inside an enum.
+    fn untag(value: &mut Value) {
+        use super::Body;
+        value.for_each_child(&mut untag);
+        if let Value::Variant(name, Body::Newtype(inner) | Body::Members(inner)) = value {
+            *value = Value::Fields(vec![(*name, std::mem::replace(inner, Value::Unit))]);
+        }
+    }
+    written(value, |value| {
+        untag(value);
+        spell_out_bytes(value);
+        yaml_serde::to_string(value)
+    })
 }
 
 #[cfg(feature = "toml")]
@@ -161,10 +209,13 @@ impl Context {
     /// ```
     #[track_caller]
     pub fn assert_toml<T: Serialize + ?Sized>(&self, actual: &T) {
-        self.assert_value("TOML", capture(actual), |value| {
-            written(value, |value| toml::to_string(value))
-        });
+        self.assert_value("TOML", capture(actual), write_toml);
     }
+}
+
+#[cfg(feature = "toml")]
+pub(super) fn write_toml(value: &mut Value) -> Result<String, String> {
+    written(value, |value| toml::to_string(value))
 }
 
 #[cfg(feature = "ron")]
@@ -176,15 +227,17 @@ impl Context {
     /// ```
     #[track_caller]
     pub fn assert_ron<T: Serialize + ?Sized>(&self, actual: &T) {
-        self.assert_value("RON", capture(actual), |value| {
-            written(value, |value| {
-                // Its own line ending follows the platform, and its own limit on depth is lower than ours.
-                let layout =
-                    ron::ser::PrettyConfig::new().new_line("\n").indentor("  ").struct_names(true);
-                ron::Options::default().without_recursion_limit().to_string_pretty(value, layout)
-            })
-        });
+        self.assert_value("RON", capture(actual), write_ron);
     }
+}
+
+#[cfg(feature = "ron")]
+pub(super) fn write_ron(value: &mut Value) -> Result<String, String> {
+    written(value, |value| {
+        // Its own line ending follows the platform, and its own limit on depth is lower than ours.
+        let layout = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ").struct_names(true);
+        ron::Options::default().without_recursion_limit().to_string_pretty(value, layout)
+    })
 }
 
 #[cfg(feature = "csv")]
@@ -197,8 +250,11 @@ impl Context {
     /// ```
     #[track_caller]
     pub fn assert_csv<T: Serialize + ?Sized>(&self, actual: &T) {
-        self.assert_value("CSV", capture(actual), |value| {
-            written(value, |value| super::csv::write(value))
-        });
+        self.assert_value("CSV", capture(actual), write_csv);
     }
+}
+
+#[cfg(feature = "csv")]
+pub(super) fn write_csv(value: &mut Value) -> Result<String, String> {
+    written(value, |value| super::csv::write(value))
 }

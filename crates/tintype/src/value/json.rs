@@ -6,19 +6,28 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-pub use super::json_reader::parse;
+pub use super::json_reader::{parse, parse_rounding};
 use super::{Body, Value};
 
 pub fn pretty(value: &Value) -> String {
-    let mut writer = Writer { text: String::new(), line_start: Some(String::from("\n")) };
+    let mut writer =
+        Writer { text: String::new(), line_start: Some(String::from("\n")), sorts_keys: true };
     writer.value(value);
     writer.text
 }
 
 pub fn compact(value: &Value) -> String {
-    let mut writer = Writer { text: String::new(), line_start: None };
+    let mut writer = Writer { text: String::new(), line_start: None, sorts_keys: true };
     writer.value(value);
     writer.text
+}
+
+/// The value of JSON text that serde_json hands over as it is: a `RawValue`, or a number of any precision.
+pub fn embedded(text: &str) -> Result<Value, String> {
+    let parsed = parse(text)?;
+    let mut writer = Writer { text: String::new(), line_start: None, sorts_keys: false };
+    writer.value(&parsed);
+    Ok(if writer.text == text { parsed } else { Value::RawJson(text.to_owned(), Box::new(parsed)) })
 }
 
 /// A map's key as the string that JSON has for it.
@@ -36,6 +45,7 @@ struct Writer {
     text: String,
     /// A newline and the current indentation; `None` for compact JSON.
     line_start: Option<String>,
+    sorts_keys: bool,
 }
 
 impl Writer {
@@ -52,6 +62,9 @@ impl Writer {
             Value::F64(number) => {
                 self.text.push_str(if *number > 0.0 { "Infinity" } else { "-Infinity" })
             }
+            Value::Number(digits) => self.text.push_str(digits),
+            Value::RawJson(text, _) => self.raw_json(text),
+            Value::Bytes(bytes) => self.bytes(bytes),
             Value::Char(char) => self.string(char.encode_utf8(&mut [0; 4])),
             Value::String(text) => self.string(text),
             Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
@@ -59,28 +72,55 @@ impl Writer {
             }
             Value::Variant(name, Body::Empty) => self.string(name),
             Value::Variant(name, Body::Newtype(inner) | Body::Members(inner)) => {
-                self.object(vec![(name, inner)])
+                self.object(vec![(name, inner, false)])
             }
             Value::Sequence(items) | Value::Tuple(items) => {
                 self.list("[", "]", items.len(), &mut |writer, index| writer.value(&items[index]));
             }
             Value::Fields(fields) => {
-                self.object(fields.iter().map(|(key, value)| (*key, value)).collect())
+                self.object(fields.iter().map(|(key, value)| (*key, value, false)).collect())
             }
-            Value::Map(entries) => {
-                let keys: Vec<_> = entries.iter().map(|(key, _)| key_text(key)).collect();
-                self.object(
-                    keys.iter().zip(entries).map(|(key, (_, value))| (&**key, value)).collect(),
-                );
-            }
+            Value::Map(entries) => self.map(entries),
         }
     }
 
-    fn object(&mut self, mut entries: Vec<(&str, &Value)>) {
+    fn raw_json(&mut self, text: &str) {
+        self.text.push_str("RawValue(");
+        self.string(text);
+        self.text.push(')');
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.value(&Value::of_bytes(bytes));
+    }
+
+    fn map(&mut self, entries: &[(Value, Value)]) {
+        let keys: Vec<_> = entries.iter().map(|(key, _)| key_text(key)).collect();
+        // The key `Some("a")` is written with its quotes, so the string that has those quotes needs another spelling.
+        let needs_escape = |key: &Value, text: &str| {
+            text.starts_with('"') && compact(key) != text && parse(text).is_ok()
+        };
+        let entries = keys
+            .iter()
+            .zip(entries)
+            .map(|(text, (key, value))| (&**text, value, needs_escape(key, text)));
+        self.object(entries.collect());
+    }
+
+    /// Each entry is a key, a value, and whether the key's first quote is written as a code.
+    fn object(&mut self, mut entries: Vec<(&str, &Value, bool)>) {
         // Distinct keys can have one text (`None` and `"null"`), and a hash map has no order of its own.
-        entries.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| compact(a.1).cmp(&compact(b.1))));
+        if self.sorts_keys {
+            entries.sort_unstable_by(|a, b| {
+                a.0.cmp(b.0).then_with(|| compact(a.1).cmp(&compact(b.1)))
+            });
+        }
         self.list("{", "}", entries.len(), &mut |writer, index| {
+            let start = writer.text.len();
             writer.string(entries[index].0);
+            if entries[index].2 {
+                writer.text.replace_range(start + 1..start + 3, "\\u0022");
+            }
             writer.text.push_str(if writer.line_start.is_some() { ": " } else { ":" });
             writer.value(entries[index].1);
         });

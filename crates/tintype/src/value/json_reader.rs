@@ -1,9 +1,18 @@
-//! Reads Tintype's JSON: the standard, with `NaN`, the infinities and exact 128-bit integers.
+//! Reads Tintype's JSON: the standard, with `NaN`, the infinities and numbers of any precision.
 
-use super::{MAX_DEPTH, Value, too_deep};
+use super::{MAX_DEPTH, Value, json, too_deep};
 
+/// Every number keeps its digits, so `1.50` differs from `1.5`.
 pub fn parse(text: &str) -> Result<Value, String> {
-    let mut reader = Reader { text, rest: text };
+    read(Reader { text, rest: text, keeps_digits: true })
+}
+
+/// Numbers become the nearest integer or float, so `1.50` is `1.5`.
+pub fn parse_rounding(text: &str) -> Result<Value, String> {
+    read(Reader { text, rest: text, keeps_digits: false })
+}
+
+fn read(mut reader: Reader<'_>) -> Result<Value, String> {
     let value = reader.value(0)?;
     reader.skip_space();
     if reader.rest.is_empty() { Ok(value) } else { Err(reader.expected("the end")) }
@@ -12,6 +21,7 @@ pub fn parse(text: &str) -> Result<Value, String> {
 struct Reader<'a> {
     text: &'a str,
     rest: &'a str,
+    keeps_digits: bool,
 }
 
 impl Reader<'_> {
@@ -68,7 +78,8 @@ impl Reader<'_> {
         };
         let value = value.ok_or_else(|| self.expected("a value"))?;
         self.rest = rest;
-        Ok(value)
+        let is_respelled = self.keeps_digits && is_numeric && json::compact(&value) != word;
+        Ok(if is_respelled { Value::Number(word.to_owned()) } else { value })
     }
 
     /// Reads on from after the opening quote.

@@ -10,6 +10,15 @@ pub mod json;
 mod json_reader;
 pub mod order;
 mod replay;
+#[cfg(all(
+    test,
+    feature = "csv",
+    feature = "json",
+    feature = "ron",
+    feature = "toml",
+    feature = "yaml"
+))]
+mod tests;
 
 pub use capture::capture;
 
@@ -25,6 +34,11 @@ pub enum Value {
     Unsigned(u128),
     F32(f32),
     F64(f64),
+    /// A JSON number that none of the above would print with the same digits.
+    Number(String),
+    /// JSON text that is not spelled as compact JSON would be, and the value that it stands for.
+    RawJson(String, Box<Value>),
+    Bytes(Vec<u8>),
     Char(char),
     String(String),
     Some(Box<Value>),
@@ -48,8 +62,19 @@ pub enum Body {
 }
 
 impl Value {
-    /// What is inside any `Some`, newtype or named struct.
+    /// Bytes as the sequence of numbers that most formats write for them.
+    pub fn of_bytes(bytes: &[u8]) -> Value {
+        Value::Sequence(bytes.iter().map(|&byte| Value::Unsigned(byte.into())).collect())
+    }
+
+    /// What is inside any `Some`, newtype or named struct. Raw JSON and bytes give up their spelling, since
+    /// the caller is about to change them.
     pub fn plain_mut(&mut self) -> &mut Value {
+        match self {
+            Value::RawJson(_, parsed) => *self = std::mem::replace(parsed, Value::Unit),
+            Value::Bytes(bytes) => *self = Value::of_bytes(bytes),
+            _ => {}
+        }
         match self {
             Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
                 inner.plain_mut()
@@ -81,6 +106,7 @@ impl Value {
             Value::Unsigned(number) => Some(number as f64),
             Value::F32(number) => Some(number.into()),
             Value::F64(number) => Some(number),
+            Value::Number(ref digits) => digits.parse().ok(),
             _ => None,
         }
     }

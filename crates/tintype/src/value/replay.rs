@@ -38,6 +38,10 @@ impl Serialize for Value {
             },
             Value::F32(number) => out.serialize_f32(*number),
             Value::F64(number) => out.serialize_f64(*number),
+            // As serde_json itself hands them to other formats.
+            Value::Number(text) => embedded_json(out, "$serde_json::private::Number", text),
+            Value::RawJson(text, _) => embedded_json(out, "$serde_json::private::RawValue", text),
+            Value::Bytes(bytes) => out.serialize_bytes(bytes),
             Value::Char(char) => out.serialize_char(*char),
             Value::String(text) => out.serialize_str(text),
             Value::Some(inner) => out.serialize_some(&**inner),
@@ -82,4 +86,10 @@ impl Serialize for Value {
             },
         }
     }
+}
+
+fn embedded_json<S: Serializer>(out: S, name: &'static str, text: &str) -> Result<S::Ok, S::Error> {
+    let mut wrapper = out.serialize_struct(name, 1)?;
+    wrapper.serialize_field(name, text)?;
+    wrapper.end()
 }

@@ -184,11 +184,11 @@ impl<'p> Lane<'_, 'p> {
         (case.name, case.status, case.duration, case.output) =
             (address.name.to_owned(), status, Some(duration), output);
         batch.findings.drain(..).for_each(|finding| case.add(finding));
-        (self.shared.pool.inspect)(&mut case);
         (batch.since, batch.times_named) = (Some(Instant::now()), 0);
         if let Some(earlier) = earlier {
             case = case.after(*earlier);
         }
+        let Some(case) = (self.shared.pool.intercept)(case) else { return };
         if case.may_retry(policy.retries) && !self.shared.pool.report.is_stopping() {
             lock(&self.shared.queue).push_front(Queued {
                 address,

@@ -32,8 +32,8 @@ pub struct Pool<'a> {
     pub budget: &'a Budget,
     /// How many of this suite's cases may run at once.
     pub concurrency: usize,
-    /// Sees each result before it is retried or reported.
-    pub inspect: &'a (dyn Fn(&mut CaseResult) + Sync),
+    /// Sees each result before it is retried or reported, and may keep it to report later.
+    pub intercept: &'a (dyn Fn(CaseResult) -> Option<CaseResult> + Sync),
 }
 
 pub struct Queued<'a> {

@@ -13,7 +13,7 @@ use crate::runner::result::{Cause, Message, Status};
 
 /// A worker's first words. A binary without these bytes has no harness in it.
 pub static GREETING: &str = "tintype-suite worker, protocol";
-pub const VERSION: &str = "1";
+pub const VERSION: &str = "2";
 /// A worker that has spent this long on a batch hands the rest back.
 pub const BATCH_TIME: Duration = Duration::from_millis(20);
 

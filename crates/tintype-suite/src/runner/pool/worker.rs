@@ -10,7 +10,7 @@ use super::channel::{Received, Receiver};
 use super::protocol::{Order, Reply, VERSION};
 use crate::runner::args::random_seed;
 use crate::runner::capture::Capture;
-use crate::runner::process::{Ending, Mode, Process, Step, Stop};
+use crate::runner::process::{Ending, Process, Step, Stop};
 use crate::runner::report::Report;
 
 /// How long a worker with nothing left to do may take to exit.
@@ -57,7 +57,7 @@ impl<'a> Worker<'a> {
             .args(["run-tests", "--worker", &key])
             .args(reformats.then_some("--reformat"))
             .stdin(Stdio::piped());
-        let mut process = Process::spawn(command, Mode::Merged)?;
+        let mut process = Process::spawn(command)?;
         let (orders, receiver) = (process.take_stdin(), Receiver::new(&key));
         Ok(Worker {
             process,

@@ -9,12 +9,12 @@ use std::process::{Child, ChildStdin, Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use platform::{Group, Pipe};
+use platform::{Family, Pipe};
 pub use platform::{
     Orphans, become_worker, flush_c_streams, has_children, leave_terminal, take_stdin, take_stdout,
 };
-#[cfg(target_os = "linux")]
-pub use platform::{descendants, poll};
+#[cfg(unix)]
+pub use platform::{descendants, is_readable};
 
 use super::capture::Capture;
 use super::result::Cause;
@@ -24,17 +24,22 @@ use super::{interrupt, policy};
 const TICK: Duration = Duration::from_millis(20);
 /// How long a process has between being asked to end and being killed.
 const GRACE: Duration = Duration::from_millis(500);
-/// More than a pipe holds. A child that escaped the group could otherwise be read for ever.
+/// A longer gap between two ticks means that this program was suspended, as by Ctrl-Z.
+const SUSPENSION: Duration = Duration::from_millis(250);
+/// More than a pipe holds. A child that outlives the process could otherwise be read for ever.
 const MAX_READS_AFTER_EXIT: u32 = 64;
 
 pub struct Process {
     child: Child,
-    group: Group,
+    family: Family,
     /// `None` once every writer has closed it.
     pipe: Option<Pipe>,
     status: Option<ExitStatus>,
     last_check: Instant,
     stopped: Option<(Stop, Instant)>,
+    last_tick: Instant,
+    /// When each suspension began and ended. That time does not count toward a time limit.
+    suspensions: Vec<(Instant, Instant)>,
     reads_after_exit: u32,
     /// How long small writes may pile up before they are read.
     gathering: Duration,
@@ -44,17 +49,6 @@ pub struct Process {
 pub enum Stop {
     Timeout(Duration),
     Interrupt,
-}
-
-/// Which streams go to the reader, and whether signals from the terminal reach the process.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// Both streams, in the order written. The process is in a group of its own.
-    Merged,
-    /// Standard output only, in a group of its own.
-    Stdout,
-    /// Standard output only, in the terminal's group, so that the process may ask for a password.
-    Foreground,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,20 +64,21 @@ pub enum Step {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, mode: Mode) -> io::Result<Process> {
+    /// Standard output and standard error go to one pipe, in the order written.
+    pub fn spawn(mut command: Command) -> io::Result<Process> {
         let (reader, writer) = io::pipe()?;
-        if mode == Mode::Merged {
-            command.stderr(writer.try_clone()?);
-        }
-        let (child, group) = Group::spawn(command.stdout(writer), mode != Mode::Foreground)?;
+        let child = command.stderr(writer.try_clone()?).stdout(writer).spawn()?;
+        let family = Family::of(&child);
         let pipe = Some(Pipe::new(reader));
         Ok(Process {
             child,
-            group,
+            family,
             pipe,
             status: None,
             last_check: Instant::now(),
             stopped: None,
+            last_tick: Instant::now(),
+            suspensions: Vec::new(),
             reads_after_exit: 0,
             gathering: Duration::ZERO,
         })
@@ -106,11 +101,12 @@ impl Process {
 
     /// Waits at most one tick, and hands any output to `on_output`.
     pub fn step(&mut self, on_output: &mut dyn FnMut(&[u8])) -> io::Result<Step> {
+        self.tick();
         if interrupt::is_requested() {
             self.stop(Stop::Interrupt);
         }
         if self.stopped.is_some_and(|(_, since)| since.elapsed() > GRACE) {
-            self.group.kill(&mut self.child);
+            self.family.kill(&mut self.child);
         }
         if self.status.is_none() && (self.pipe.is_none() || self.last_check.elapsed() >= TICK) {
             self.check_exit()?;
@@ -150,25 +146,39 @@ impl Process {
             self.status = self.child.try_wait()?;
         }
         self.last_check = Instant::now();
-        if self.status.is_some() {
-            self.group.kill(&mut self.child);
+        if let Some(status) = self.status {
+            self.family.kill(&mut self.child);
+            // Ctrl-C reaches the process too, which may die before it is asked to.
+            if interrupt::is_requested() && !status.success() {
+                self.stopped.get_or_insert((Stop::Interrupt, Instant::now()));
+            }
         }
         Ok(())
+    }
+
+    fn tick(&mut self) {
+        let (before, now) = (self.last_tick, Instant::now());
+        self.last_tick = now;
+        if now - before > SUSPENSION {
+            self.suspensions.push((before, now));
+        }
     }
 
     /// Asks the process and its children to end. Keep stepping until they have.
     pub fn stop(&mut self, why: Stop) {
         if self.stopped.is_none() && self.status.is_none() {
             self.stopped = Some((why, Instant::now()));
-            self.group.terminate(&mut self.child);
+            self.family.terminate(&mut self.child);
         }
     }
 
     /// Stops the process if more than `timeout` has passed `since`.
     pub fn enforce(&mut self, timeout: Option<Duration>, since: Instant) {
-        if let Some(limit) = timeout
-            && since.elapsed() > limit
-        {
+        let Some(limit) = timeout else { return };
+        self.tick();
+        let suspended =
+            self.suspensions.iter().map(|&(from, to)| to.duration_since(from.max(since)));
+        if since.elapsed().saturating_sub(suspended.sum()) > limit {
             self.stop(Stop::Timeout(limit));
         }
     }
@@ -197,7 +207,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.status.is_none() {
-            self.group.kill(&mut self.child);
+            self.family.kill(&mut self.child);
             let _ = self.child.wait();
         }
     }

@@ -1,41 +1,45 @@
-//! Process groups and pipes on Unix.
+//! Processes and pipes on Unix.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::Child;
 use std::time::Duration;
 use std::{mem, ptr};
 
-/// A process and its descendants, or with `false` only the process.
-pub struct Group(bool);
+/// A process and its descendants.
+///
+/// They stay in this program's process group, as they would in Cargo's. So a test may use the terminal, and
+/// Ctrl-C and Ctrl-Z reach it. The price is that descendants must be found one by one.
+pub struct Family {
+    /// The descendants that were asked to end. They may have lost their parent since.
+    terminated: Vec<libc::pid_t>,
+}
 
-impl Group {
-    pub fn spawn(command: &mut Command, is_own: bool) -> io::Result<(Child, Group)> {
-        if is_own {
-            command.process_group(0);
-        }
-        Ok((command.spawn()?, Group(is_own)))
+impl Family {
+    pub fn of(_child: &Child) -> Family {
+        Family { terminated: Vec::new() }
     }
 
-    pub fn terminate(&self, child: &mut Child) {
-        self.signal(child, libc::SIGTERM);
+    pub fn terminate(&mut self, child: &mut Child) {
+        self.terminated = signal(child, libc::SIGTERM);
     }
 
-    pub fn kill(&self, child: &mut Child) {
-        self.signal(child, libc::SIGKILL);
+    pub fn kill(&mut self, child: &mut Child) {
+        signal(child, libc::SIGKILL);
+        self.terminated.drain(..).for_each(|pid| send(pid, libc::SIGKILL));
     }
+}
 
-    fn signal(&self, child: &mut Child, signal: libc::c_int) {
-        let pid = child.id() as libc::pid_t;
-        if self.0 {
-            send(-pid, signal);
-        } else if let Ok(None) = child.try_wait() {
-            // Its children are in our own group, so they must be found one by one.
-            descendants(pid).into_iter().chain([pid]).for_each(|pid| send(pid, signal));
-        }
+/// Returns the descendants that got the signal too.
+fn signal(child: &mut Child, signal: libc::c_int) -> Vec<libc::pid_t> {
+    if !matches!(child.try_wait(), Ok(None)) {
+        return Vec::new();
     }
+    let pid = child.id() as libc::pid_t;
+    let descendants = descendants(pid);
+    [pid].iter().chain(&descendants).for_each(|&pid| send(pid, signal));
+    descendants
 }
 
 fn send(pid: libc::pid_t, signal: libc::c_int) {
@@ -43,17 +47,31 @@ fn send(pid: libc::pid_t, signal: libc::c_int) {
     unsafe { libc::kill(pid, signal) };
 }
 
-/// Empty where there is no `/proc`.
 pub fn descendants(pid: libc::pid_t) -> Vec<libc::pid_t> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let lists: String = threads
-        .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok())
-        .collect();
-    let children = lists.split_whitespace().filter_map(|child| child.parse().ok());
-    children.flat_map(|child| [child].into_iter().chain(descendants(child))).collect()
+    children(pid)
+        .into_iter()
+        .flat_map(|child| [child].into_iter().chain(descendants(child)))
+        .collect()
 }
 
-/// Catches the processes that left their group, as daemons do, and kills them on drop. Only Linux
+#[cfg(target_os = "linux")]
+fn children(pid: libc::pid_t) -> Vec<libc::pid_t> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists = threads.filter_map(|it| std::fs::read_to_string(it.path().join("children")).ok());
+    pids_in(&String::from_iter(lists))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn children(pid: libc::pid_t) -> Vec<libc::pid_t> {
+    let listed = std::process::Command::new("pgrep").args(["-P", &pid.to_string()]).output();
+    pids_in(&String::from_utf8_lossy(&listed.map(|output| output.stdout).unwrap_or_default()))
+}
+
+fn pids_in(list: &str) -> Vec<libc::pid_t> {
+    list.split_whitespace().filter_map(|pid| pid.parse().ok()).collect()
+}
+
+/// Catches the processes that outlive their parents, as daemons do, and kills them on drop. Only Linux
 /// can. No other child of this process may be running by then.
 pub struct Orphans(());
 
@@ -124,7 +142,7 @@ impl Pipe {
             poll(self.reader.as_raw_fd(), 0, patience.min(gathering));
         }
         self.last_length = 0;
-        if !poll(self.reader.as_raw_fd(), libc::POLLIN, patience) {
+        if !is_readable(self.reader.as_raw_fd(), patience) {
             return Ok(None);
         }
         match self.reader.read(&mut self.buffer) {
@@ -135,8 +153,13 @@ impl Pipe {
     }
 }
 
+/// Waits until a read would not block, which it also would not at the end of the input.
+pub fn is_readable(fd: RawFd, patience: Duration) -> bool {
+    poll(fd, libc::POLLIN, patience)
+}
+
 /// Whether one of the events, or a hang-up, came in time.
-pub fn poll(fd: RawFd, events: libc::c_short, patience: Duration) -> bool {
+fn poll(fd: RawFd, events: libc::c_short, patience: Duration) -> bool {
     let mut watched = libc::pollfd { fd, events, revents: 0 };
     // SAFETY: the pointer is to one `pollfd` that outlives the call.
     unsafe { libc::poll(&mut watched, 1, patience.as_millis() as libc::c_int) > 0 }

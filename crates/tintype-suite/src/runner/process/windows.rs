@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeReader, Read};
 use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle, IntoRawHandle, OwnedHandle};
-use std::process::{Child, Command};
+use std::process::Child;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{ptr, thread};
@@ -14,21 +14,19 @@ use windows_sys::Win32::System::JobObjects::{
 };
 
 /// A process and its descendants, or with `None` only the process.
-pub struct Group(Option<OwnedHandle>);
+pub struct Family(Option<OwnedHandle>);
 
-impl Group {
-    pub fn spawn(command: &mut Command, is_own: bool) -> io::Result<(Child, Group)> {
-        let child = command.spawn()?;
-        let job = is_own.then(|| job_of(&child)).flatten();
-        Ok((child, Group(job)))
+impl Family {
+    pub fn of(child: &Child) -> Family {
+        Family(job_of(child))
     }
 
     /// Windows has no polite request that a console process must heed.
-    pub fn terminate(&self, child: &mut Child) {
+    pub fn terminate(&mut self, child: &mut Child) {
         self.kill(child);
     }
 
-    pub fn kill(&self, child: &mut Child) {
+    pub fn kill(&mut self, child: &mut Child) {
         if let Some(job) = &self.0 {
             // SAFETY: the handle is an open job object.
             unsafe { TerminateJobObject(job.as_raw_handle(), 1) };

@@ -101,16 +101,18 @@ fn write_group<'a>(
         ("skipped", &counts.skipped.to_string()),
         ("time", &seconds(duration)),
     ];
+    // The schema that Jenkins checks has no `skipped` on the root.
+    let attributes = attributes.into_iter().filter(|it| tag != "testsuites" || it.0 != "skipped");
     xml.create_element(tag).with_attributes(attributes).write_inner_content(content).map(drop)
 }
 
 fn write_case(xml: &mut Xml, suite: &str, case: &CaseResult, details: &str) -> io::Result<()> {
-    let mut element = xml
-        .create_element("testcase")
-        .with_attributes([("name", &*one_line(&case.name)), ("classname", &one_line(suite))]);
-    if let Some(duration) = case.duration {
-        element = element.with_attribute(("time", &*seconds(duration)));
-    }
+    // Surefire's schema requires a time, even for a case that shared its process and so has none.
+    let element = xml.create_element("testcase").with_attributes([
+        ("name", &*one_line(&case.name)),
+        ("classname", &one_line(suite)),
+        ("time", &seconds(case.duration.unwrap_or_default())),
+    ]);
     let verdict = match case.status {
         Status::Passed if case.output.is_empty() => return element.write_empty().map(drop),
         Status::Passed => None,
@@ -125,9 +127,16 @@ fn write_case(xml: &mut Xml, suite: &str, case: &CaseResult, details: &str) -> i
             let element = xml
                 .create_element(tag)
                 .with_attribute(("message", &*one_line(candidates::headline(case))));
-            element
-                .with_attributes(kind)
-                .write_text_content(BytesText::new(&printable(details)))?;
+            let (element, details) = (element.with_attributes(kind), printable(details));
+            if case.status == Status::Flaky {
+                element.write_inner_content(|xml| {
+                    xml.create_element("stackTrace")
+                        .write_text_content(BytesText::new(&details))
+                        .map(drop)
+                })?;
+            } else {
+                element.write_text_content(BytesText::new(&details))?;
+            }
         }
         if !case.output.is_empty() {
             xml.create_element("system-out")
@@ -138,6 +147,7 @@ fn write_case(xml: &mut Xml, suite: &str, case: &CaseResult, details: &str) -> i
     element.write_inner_content(content).map(drop)
 }
 
+/// The schemas allow three decimals at most.
 fn seconds(duration: Duration) -> String {
-    format!("{:.6}", duration.as_secs_f64())
+    format!("{:.3}", duration.as_secs_f64())
 }

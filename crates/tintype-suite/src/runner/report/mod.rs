@@ -10,7 +10,7 @@ pub mod style;
 mod summary;
 mod tap;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, ErrorKind, Write};
 use std::mem;
 use std::str::FromStr;
@@ -23,10 +23,10 @@ pub use json::push_json_line;
 pub use pretty::push_case;
 use progress::Progress;
 use style::Style;
-pub use summary::{Closing, Summary};
+pub use summary::{Closing, Summary, Unreferenced};
 use tintype::internal::text;
 
-use super::result::{CaseResult, Cause, Matches, Status, SuiteResult};
+use super::result::{CaseResult, Cause, Status, SuiteResult};
 use super::{interrupt, lock, policy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,7 +91,10 @@ struct State {
     summary: Summary,
     /// From a snapshot's id to the suite and case that used it.
     owners: HashMap<String, (Arc<str>, String)>,
-    matches: Matches,
+    /// For the snapshots that several cases used, the others.
+    sharers: HashMap<String, Vec<(Arc<str>, String)>>,
+    /// Each mismatch's id, suite and case.
+    mismatched: HashSet<(String, Arc<str>, String)>,
     failing_suites: HashSet<String>,
     /// Verdicts that an approval may yet change.
     held: Option<Vec<Held>>,
@@ -127,7 +130,8 @@ impl Report {
             progress: Progress::new(options.shows_progress),
             summary: Summary { seed: options.seed, ..Summary::default() },
             owners: HashMap::new(),
-            matches: Matches::default(),
+            sharers: HashMap::new(),
+            mismatched: HashSet::new(),
             failing_suites: HashSet::new(),
             held: None,
             error: None,
@@ -145,6 +149,19 @@ impl Report {
         interrupt::is_requested() || (self.options.fails_fast && self.has_failure.load(SeqCst))
     }
 
+    pub fn is_interrupted(&self) -> bool {
+        interrupt::is_requested()
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.has_failure.load(SeqCst)
+    }
+
+    /// Some selected cases will never run.
+    pub fn note_unfinished(&self) {
+        lock(&self.state).summary.is_unfinished = true;
+    }
+
     pub fn expect_suites(&self, count: usize) {
         lock(&self.state).progress.expect_suites(count);
     }
@@ -157,11 +174,14 @@ impl Report {
     pub fn cases(&self, suite: &Arc<str>, cases: impl IntoIterator<Item = CaseResult>) {
         let mut state = lock(&self.state);
         for mut case in cases {
-            state.matches.literals.append(&mut case.matches.literals);
-            state.matches.silent_cases.append(&mut case.matches.silent_cases);
             for id in mem::take(&mut case.used) {
-                state.claim(id, suite, &mut case);
+                state.note_use(id, (Arc::clone(suite), case.name.clone()));
             }
+            let mismatched = case
+                .mismatches
+                .iter()
+                .map(|it| (it.id.clone(), Arc::clone(suite), case.name.clone()));
+            state.mismatched.extend(mismatched);
             if case.status.is_failure() {
                 self.has_failure.store(true, SeqCst);
                 state.progress.note_failure();
@@ -187,7 +207,7 @@ impl Report {
 
     /// Asked before starting something. If so, that something never runs, and the run is unfinished.
     pub fn refuses_to_start(&self) -> bool {
-        self.is_stopping().then(|| lock(&self.state).summary.is_unfinished = true).is_some()
+        self.is_stopping().then(|| self.note_unfinished()).is_some()
     }
 
     /// Names a case that is still running, once for each minute. `named` counts the times so far.
@@ -216,35 +236,44 @@ impl Report {
         lock(&self.state).held = Some(Vec::new());
     }
 
-    /// Reports what was held, with the approved snapshots no longer counted against their cases.
-    pub fn release(&self, approved: &HashSet<String>) {
+    /// Lets `revise` change each case that is being held. It is also given the suite's name.
+    pub fn revise_held(&self, revise: &mut dyn FnMut(&str, &mut CaseResult)) {
+        for held in lock(&self.state).held.iter_mut().flatten() {
+            if let Held::Case(suite, case) = held {
+                revise(suite, case);
+            }
+        }
+    }
+
+    /// Reports some `further` cases, and then what was held.
+    pub fn release(&self, approved: usize, further: Vec<(Arc<str>, CaseResult)>) {
         let mut state = lock(&self.state);
-        state.summary.approved = approved.len();
+        state.summary.approved = approved;
+        further.into_iter().for_each(|(suite, case)| state.emit_case(&suite, case));
         for held in state.held.take().unwrap_or_default() {
             match held {
-                Held::Case(suite, mut case) => {
-                    case.forgive(|id| approved.contains(id));
-                    state.emit_case(&suite, case);
-                }
+                Held::Case(suite, case) => state.emit_case(&suite, case),
                 Held::Suite(suite) => state.emit_suite(suite),
             }
         }
         state.flush();
     }
 
-    /// The ids of the mismatches that are being held, but for those with two owners.
-    pub fn held_mismatches(&self) -> HashSet<String> {
+    /// The failed cases that are being held, each with its suite's name.
+    pub fn held_failures(&self) -> Vec<(Arc<str>, CaseResult)> {
         let state = lock(&self.state);
         let cases = state.held.iter().flatten().filter_map(|held| match held {
-            Held::Case(_, case) => Some(&case.mismatches),
-            Held::Suite(_) => None,
+            Held::Case(suite, case) if case.status.is_failure() => {
+                Some((Arc::clone(suite), case.clone()))
+            }
+            _ => None,
         });
-        let ids = cases.flatten().map(|mismatch| mismatch.id.clone());
-        ids.filter(|id| !state.summary.contested.contains(id)).collect()
+        cases.collect()
     }
 
-    pub fn take_matches(&self) -> Matches {
-        mem::take(&mut lock(&self.state).matches)
+    /// The ids of the snapshots that one case matches and another does not.
+    pub fn disputed_snapshots(&self) -> Vec<String> {
+        lock(&self.state).disputes().into_keys().collect()
     }
 
     /// Ends the run. `close` sees the totals, and adds what only the caller knows.
@@ -254,6 +283,7 @@ impl Report {
         let mut summary = mem::take(&mut state.summary);
         summary.duration = self.started.elapsed();
         summary.is_interrupted = interrupt::is_requested();
+        summary.disputes = state.disputes();
         summary.owners = mem::take(&mut state.owners);
         let closing = close(&summary);
         for output in &mut state.outputs {
@@ -265,24 +295,27 @@ impl Report {
 }
 
 impl State {
-    fn claim(&mut self, id: String, suite: &Arc<str>, case: &mut CaseResult) {
+    fn note_use(&mut self, id: String, user: (Arc<str>, String)) {
         use std::collections::hash_map::Entry;
         match self.owners.entry(id) {
-            Entry::Vacant(free) => _ = free.insert((Arc::clone(suite), case.name.clone())),
+            Entry::Vacant(free) => _ = free.insert(user),
+            Entry::Occupied(taken) if *taken.get() == user => {}
             Entry::Occupied(taken) => {
-                let (id, (other_suite, other_case)) = (taken.key(), taken.get());
-                if (other_suite, other_case) == (suite, &case.name) {
-                    return;
-                }
-                self.summary.contested.insert(id.clone());
-                // Within one process the library has said it already.
-                if !case.messages.iter().any(|message| message.text.contains("both own")) {
-                    let owners =
-                        [format!("{other_suite} {other_case}"), format!("{suite} {}", case.name)];
-                    case.fail(Cause::Assertion, text::two_owners(id, &owners[0], &owners[1]));
-                }
+                self.sharers.entry(taken.key().clone()).or_default().push(user)
             }
         }
+    }
+
+    fn disputes(&self) -> BTreeMap<String, [String; 2]> {
+        let dispute = |(id, others): (&String, &Vec<(Arc<str>, String)>)| {
+            let (differing, matching): (Vec<_>, Vec<_>) =
+                others.iter().chain(self.owners.get(id)).partition(|(suite, case)| {
+                    self.mismatched.contains(&(id.clone(), Arc::clone(suite), case.clone()))
+                });
+            let pair = [matching.into_iter().min()?, differing.into_iter().min()?];
+            Some((id.clone(), pair.map(|(suite, case)| format!("{suite} {case}"))))
+        };
+        self.sharers.iter().filter_map(dispute).collect()
     }
 
     fn emit_case(&mut self, suite: &Arc<str>, case: CaseResult) {

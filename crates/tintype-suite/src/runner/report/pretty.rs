@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tintype::internal::text::{self, count};
+use tintype::internal::text::{self, count, without_colors};
 
 use super::style::{Ink, Style};
 use super::{Closing, Options, Reporter, Summary, candidates};
@@ -107,6 +107,7 @@ pub fn push_case(out: &mut String, suite: &str, case: &CaseResult, style: Style,
         }
         push_block(out, "  ", &message.text, is_whole);
     }
+    // Other control codes are shown as stand-ins, but a colour on every word would bury the text.
     if !case.output.trim().is_empty() {
         push_block(
             out,
@@ -115,22 +116,6 @@ pub fn push_case(out: &mut String, suite: &str, case: &CaseResult, style: Style,
             is_whole,
         );
     }
-}
-
-/// Other control codes are shown as stand-ins, but a colour on every word would bury the text.
-fn without_colors(output: &str) -> String {
-    let mut pieces = output.split("\x1b[");
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece
-            .trim_start_matches(|char: char| char.is_ascii_digit() || char == ';')
-            .strip_prefix('m')
-        {
-            Some(rest) => text += rest,
-            None => text.extend(["\x1b[", piece]),
-        }
-    }
-    text
 }
 
 fn push_block(out: &mut String, margin: &str, block: &str, is_whole: bool) {
@@ -181,22 +166,19 @@ pub fn push_totals(out: &mut String, summary: &Summary, closing: &Closing, style
         let _ =
             writeln!(out, "{}", style.paint(Ink::Bad, "Interrupted before the end of the run."));
     } else if summary.is_unfinished {
-        let _ = writeln!(
-            out,
-            "{}",
-            style.paint(Ink::Bad, "Stopped at the first failure; other cases did not run.")
-        );
+        let _ =
+            writeln!(out, "{}", style.paint(Ink::Bad, "Stopped early; other cases did not run."));
     }
-    if !closing.unreferenced.is_empty() {
-        let _ = writeln!(
-            out,
-            "{} that no case owns:",
-            style.paint(Ink::Warning, count(closing.unreferenced.len(), "unreferenced snapshot"))
-        );
-        for id in closing.unreferenced.iter().take(UNREFERENCED_BY_NAME) {
+    let classes = [
+        (&closing.unreferenced.orphaned, "orphaned snapshot", "whose case or suite is gone"),
+        (&closing.unreferenced.unused, "unused snapshot", "whose case passed without it here"),
+    ];
+    for (ids, noun, meaning) in classes.into_iter().filter(|class| !class.0.is_empty()) {
+        let _ = writeln!(out, "{}, {meaning}:", style.paint(Ink::Warning, count(ids.len(), noun)));
+        for id in ids.iter().take(UNREFERENCED_BY_NAME) {
             let _ = writeln!(out, "  {}", text::one_line(id));
         }
-        if let Some(more @ 1..) = closing.unreferenced.len().checked_sub(UNREFERENCED_BY_NAME) {
+        if let Some(more @ 1..) = ids.len().checked_sub(UNREFERENCED_BY_NAME) {
             let _ = writeln!(out, "  and {more} more");
         }
     }

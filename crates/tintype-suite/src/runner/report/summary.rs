@@ -1,6 +1,6 @@
 //! What is known at the end of a run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,8 +26,29 @@ pub struct Summary {
     pub skipped: Vec<(Arc<str>, String)>,
     /// From a snapshot's id to the suite and case that used it.
     pub owners: HashMap<String, (Arc<str>, String)>,
-    /// The ids of snapshots that two cases used.
-    pub contested: HashSet<String>,
+    /// By id, each snapshot that one case matches and another does not, with the names of the two.
+    pub disputes: BTreeMap<String, [String; 2]>,
+}
+
+/// The ids of the snapshots that no case used.
+#[derive(Clone, Debug, Default)]
+pub struct Unreferenced {
+    /// Their case or suite is gone.
+    pub orphaned: Vec<String>,
+    /// Their case passed without them, which another feature, variable or system may explain.
+    pub unused: Vec<String>,
+}
+
+impl Unreferenced {
+    pub fn is_empty(&self) -> bool {
+        self.orphaned.is_empty() && self.unused.is_empty()
+    }
+
+    pub fn all(&self) -> Vec<&String> {
+        let mut ids = Vec::from_iter(self.orphaned.iter().chain(&self.unused));
+        ids.sort();
+        ids
+    }
 }
 
 /// What the caller adds to the totals.
@@ -37,7 +58,7 @@ pub struct Closing {
     /// The mismatches as drawn for a terminal.
     pub diffs: String,
     pub candidates: usize,
-    pub unreferenced: Vec<String>,
+    pub unreferenced: Unreferenced,
     pub notes: Vec<String>,
     /// Each a purpose and the command for it.
     pub commands: Vec<(&'static str, String)>,
@@ -48,6 +69,12 @@ impl Summary {
         self.failures
             .iter()
             .flat_map(|(suite, case)| case.mismatches.iter().map(move |it| (&**suite, case, it)))
+    }
+
+    pub fn dispute_notes(&self) -> impl Iterator<Item = String> {
+        self.disputes.iter().map(|(id, [first, second])| {
+        format!("`{first}` and `{second}` both use {id}, but with different values. Give one a path of its own.")
+    })
     }
 
     pub fn ran_nothing(&self) -> bool {
@@ -66,12 +93,16 @@ impl Summary {
         } else {
             Exit::Done
         };
-        let candidates = self.mismatches().count();
+        // Several cases may propose one file. Two literals on one line may have one id.
+        let (parts, files): (Vec<_>, Vec<_>) =
+            self.mismatches().map(|it| it.2).partition(|it| it.pending.is_some());
+        let candidates =
+            parts.len() + HashSet::<&String>::from_iter(files.iter().map(|it| &it.id)).len();
         Closing {
             exit,
             diffs: String::new(),
             candidates,
-            unreferenced: Vec::new(),
+            unreferenced: Unreferenced::default(),
             notes: Vec::new(),
             commands: Vec::new(),
         }

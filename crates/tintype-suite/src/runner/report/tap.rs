@@ -1,4 +1,5 @@
-//! TAP version 14: one test point for each case, with the plan at the end.
+//! TAP: one test point for each case, with the plan at the end. It declares version 13, the latest that
+//! Perl's `prove` accepts, and is valid as version 14 too.
 
 use std::fmt::Write;
 
@@ -18,7 +19,7 @@ pub struct Tap {
 
 impl Tap {
     pub fn new(options: Options, out: &mut String) -> Tap {
-        *out += "TAP version 14\n";
+        *out += "TAP version 13\n";
         if let Some(seed) = options.seed {
             let _ = writeln!(out, "# --shuffle --seed {seed}");
         }

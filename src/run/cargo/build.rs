@@ -1,0 +1,231 @@
+//! Builds the selected suites, and pairs each with how Cargo would start it.
+
+use std::collections::{HashMap, HashSet};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tintype::internal::store;
+use tintype::internal::text::without_colors;
+use tintype_suite::runner::exit::Exit;
+
+use super::messages::Messages;
+use super::targets::{Invocation, Invocations, builds_programs};
+use super::{BuildFlags, Config, Launch, dep_info, stand_in};
+use crate::discovery::cargo::Cargo;
+use crate::discovery::packages::{Kind, Metadata, Package};
+use crate::discovery::scope::{Members, Suites, TargetFlag};
+use crate::discovery::suites::{Source, Suite};
+use crate::problem::Problem;
+use crate::tty::Console;
+
+pub struct Builder<'a> {
+    pub cargo: &'a Cargo,
+    pub flags: &'a BuildFlags,
+    pub target_flags: &'a [TargetFlag],
+    /// Whether the user picked suites, and so does not care about the other packages.
+    pub is_partial: bool,
+    pub config: &'a Config,
+    pub metadata: &'a Metadata,
+    pub suites: &'a Suites,
+    pub console: Console,
+}
+
+pub struct Built {
+    /// By suite id: one launch for each platform.
+    launches: HashMap<Arc<str>, Vec<Launch>>,
+    pub has_insta: bool,
+    pub outputs: dep_info::Outputs,
+}
+
+impl Built {
+    /// Empty for a suite that Cargo leaves out, as it does when the suite's features are off.
+    pub fn launches(&self, suite: &Suite) -> &[Launch] {
+        self.launches.get(&suite.id).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn failure(mut messages: Messages) -> anyhow::Error {
+    let problem = Problem::new(Exit::BuildFailed, "the build failed");
+    let problem = problem.hint("no test ran, and no snapshot or candidate was touched");
+    problem.with_log(without_colors(&messages.log.take())).into()
+}
+
+/// Some packages, and the Cargo commands that build the selected suites among them.
+struct Attempt {
+    members: Members,
+    invocations: Invocations,
+}
+
+impl Builder<'_> {
+    /// Builds all the packages in scope together, so that a selector does not change features. If one that
+    /// the selected suites do not need is broken, they are built without the others.
+    pub fn build(&self) -> Result<Built> {
+        let mut messages = Messages::default();
+        let in_scope = Vec::from_iter(&self.suites.packages);
+        let mut owners = in_scope.clone();
+        owners.retain(|package| self.suites.selected.iter().any(|it| it.package == package.name));
+        let wide = self.attempt(self.suites.members.clone(), &in_scope);
+        let narrow = (self.is_partial && owners.len() < in_scope.len()).then(|| {
+            self.attempt(Members::Named(owners.iter().map(|it| it.id.clone()).collect()), &owners)
+        });
+
+        let has_tests = self.run_all(&wide.invocations.tests, &wide.members, &mut messages)?;
+        if !has_tests
+            && (narrow.is_none() || !self.may_blame(&wide.invocations.bystanders, &messages))
+        {
+            return Err(failure(messages));
+        }
+        let has_support =
+            self.run_all(wide.invocations.support.as_slice(), &wide.members, &mut messages)?;
+        if !has_tests || !has_support {
+            let is_built = match &narrow {
+                Some(narrow) => self.build_without_others(narrow, has_tests, &mut messages)?,
+                None => false,
+            };
+            if !is_built {
+                return Err(failure(messages));
+            }
+        }
+        Ok(self.built(messages))
+    }
+
+    fn attempt(&self, members: Members, packages: &[&Arc<Package>]) -> Attempt {
+        let mut all = Vec::from_iter(&self.suites.all);
+        all.retain(|suite| packages.iter().any(|package| package.name == suite.package));
+        let invocations = match self.target_flags {
+            [] => Invocations::of_suites(&self.suites.selected, &all, packages),
+            flags => Invocations::of_flags(flags, &self.suites.selected, &all),
+        };
+        Attempt { members, invocations }
+    }
+
+    fn build_without_others(
+        &self,
+        narrow: &Attempt,
+        has_tests: bool,
+        messages: &mut Messages,
+    ) -> Result<bool> {
+        self.remove_stale_programs(messages).context("cannot remove an outdated program")?;
+        let tests = if has_tests { &[][..] } else { &narrow.invocations.tests };
+        if !has_tests {
+            self.console.status("Trying again with only the packages of the selected suites.");
+            messages.launches.clear();
+        }
+        let is_built = self.run_all(tests, &narrow.members, messages)?
+            && self.run_all(narrow.invocations.support.as_slice(), &narrow.members, messages)?;
+        if is_built {
+            self.console
+                .warning("a package that is not selected cannot be built; going on without it");
+        }
+        Ok(is_built)
+    }
+
+    /// Whether a failed build may have failed for one of the bystanders. It has not if all of them were built
+    /// and a selected suite was not.
+    fn may_blame(&self, bystanders: &[Suite], messages: &Messages) -> bool {
+        let are_built = |suites: &[Suite]| suites.iter().all(|suite| messages.has_built(suite));
+        !bystanders.is_empty() && (!are_built(bystanders) || are_built(&self.suites.selected))
+    }
+
+    /// A test may run any program that it finds in the target folder. Removing those that could not be
+    /// rebuilt makes such a test fail, where it would have passed on old code.
+    fn remove_stale_programs(&self, messages: &Messages) -> io::Result<()> {
+        let fresh = messages.artifacts.iter().filter(|artifact| !artifact.profile.test);
+        let fresh: HashSet<_> =
+            fresh.map(|it| (&it.package_id, it.target.kind(), &it.target.name)).collect();
+        let target_dir = self.flags.target_dir.as_ref().unwrap_or(&self.metadata.target_directory);
+        let mut platform_dirs =
+            Vec::from_iter(self.config.cross_platforms.iter().map(|it| target_dir.join(it)));
+        if platform_dirs.is_empty() {
+            platform_dirs.push(target_dir.clone());
+        }
+        for package in &self.suites.packages {
+            for target in package
+                .targets
+                .iter()
+                .filter(|it| !fresh.contains(&(&package.id, it.kind(), &it.name)))
+            {
+                let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", target.name.replace('-', "_"));
+                let files = match target.kind() {
+                    Kind::Bin if builds_programs(package) => {
+                        vec![format!("{}{EXE_SUFFIX}", target.name)]
+                    }
+                    Kind::Example => vec![format!("examples/{}{EXE_SUFFIX}", target.name)],
+                    _ if target.is_native_library() => vec![format!("deps/{library}"), library],
+                    _ => Vec::new(),
+                };
+                for (dir, file) in
+                    platform_dirs.iter().flat_map(|dir| files.iter().map(move |it| (dir, it)))
+                {
+                    store::remove(&dir.join(self.flags.profile_dir()).join(file))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether all succeeded.
+    fn run_all(
+        &self,
+        invocations: &[Invocation],
+        members: &Members,
+        messages: &mut Messages,
+    ) -> Result<bool> {
+        for invocation in invocations {
+            let mut cargo = self.cargo.command(&invocation[0]);
+            cargo.args(&invocation[1..]).args(members.flags()).args(self.flags.flags());
+            cargo.args(self.flags.profile.is_none().then_some("--profile=test"));
+            cargo.args(self.console.cargo_flags());
+            cargo.args(self.config.stand_in_settings.iter().map(|it| format!("--config={it}")));
+            // Without a target flag, `cargo test` runs doctests too.
+            let has_doctests =
+                self.suites.packages.iter().any(|it| it.targets.iter().any(|it| it.doctest));
+            if has_doctests && (invocation[1..].is_empty() || invocation[1] == "--doc") {
+                stand_in::replace_rustdoc(&mut cargo, &self.config.rustdoc()?)?;
+            }
+            if !messages.run(cargo)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn built(&self, messages: Messages) -> Built {
+        let mut by_program = HashMap::<&Path, Vec<&Launch>>::new();
+        for launch in &messages.launches {
+            let manifest_dir = launch.variable("CARGO_MANIFEST_DIR").filter(|_| launch.is_rustdoc);
+            by_program
+                .entry(manifest_dir.map_or(&launch.program, Path::new))
+                .or_default()
+                .push(launch);
+        }
+        let mut binaries = HashMap::<_, HashSet<&PathBuf>>::new();
+        for artifact in messages.artifacts.iter().filter(|artifact| artifact.profile.test) {
+            let key = (&artifact.package_id, artifact.target.kind(), &artifact.target.name);
+            binaries.entry(key).or_default().extend(&artifact.executable);
+        }
+
+        let launches_of = |suite: &Suite| {
+            let keys: Vec<&Path> = match &suite.source {
+                Source::Target(package, target) => {
+                    let paths = binaries.get(&(&package.id, target.kind(), &target.name));
+                    paths.into_iter().flatten().map(|path| path.as_path()).collect()
+                }
+                Source::Doctests(package, _) => vec![package.dir()],
+                Source::Command(_) => Vec::new(),
+            };
+            let found = keys.into_iter().filter_map(|key| by_program.get(key)).flatten();
+            let mut launches = Vec::from_iter(found.map(|&launch| launch.clone()));
+            launches.iter_mut().for_each(|launch| self.config.restore_runner(launch));
+            (Arc::clone(&suite.id), launches)
+        };
+        Built {
+            launches: self.suites.selected.iter().map(launches_of).collect(),
+            has_insta: messages.artifacts.iter().any(|artifact| artifact.target.name == "insta"),
+            outputs: dep_info::Outputs::new(&self.metadata.workspace_root, messages),
+        }
+    }
+}

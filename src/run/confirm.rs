@@ -1,0 +1,142 @@
+//! Runs tests again once their snapshots have been approved. An approval proves nothing by itself: the value
+//! may differ in every run, or another test may need the old one.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+use tintype_suite::runner::exit::Exit;
+use tintype_suite::runner::interrupt;
+use tintype_suite::runner::report::{self, Report, Summary};
+use tintype_suite::runner::result::{CaseResult, Cause, Status, WHOLE_SUITE};
+
+use super::history::History;
+use super::lock::{IfLocked, WorkspaceLock};
+use super::plan::{Rerun, Selected};
+use super::request::Request;
+use super::{Execution, INSTA_SUITE, Scratch, report_options};
+use crate::discovery::workspace::Workspace;
+use crate::tty::Console;
+
+pub struct Confirmation<'a> {
+    pub workspace: &'a Workspace,
+    pub request: &'a Request,
+    /// That of the first run, whose other candidates must stay.
+    pub run_id: &'a str,
+    pub console: Console,
+}
+
+/// The verdicts of the second run.
+pub struct Confirmed {
+    pub summary: Summary,
+}
+
+/// Whether the case's mismatches may be all that was wrong with it, and all have been approved.
+pub fn is_approved(case: &CaseResult, approved: &HashSet<String>) -> bool {
+    matches!(case.status, Status::Failed(Cause::Snapshot | Cause::Test))
+        && !case.mismatches.is_empty()
+        && case.mismatches.iter().all(|it| approved.contains(&it.id))
+}
+
+impl Confirmation<'_> {
+    /// Prints the outcome, and returns the exit code.
+    pub fn after_review(
+        &self,
+        failures: &[(Arc<str>, CaseResult)],
+        approved: &HashSet<String>,
+    ) -> Result<Exit> {
+        let _lock = WorkspaceLock::take(self.workspace, IfLocked::Wait, self.console)?;
+        let _deferral = interrupt::defer();
+        let confirmed = self.run(failures, approved)?;
+        let mut text = String::new();
+        for (suite, case) in confirmed.failures() {
+            report::push_case(
+                &mut text,
+                &suite,
+                &case,
+                self.console.style,
+                self.console.is_verbose,
+            );
+        }
+        self.console.conclude(if text.is_empty() {
+            "The approved tests pass.\n"
+        } else {
+            &text
+        })?;
+        Ok(confirmed.summary.closing().exit)
+    }
+    /// `failures` are the first run's. The caller holds the workspace lock.
+    pub fn run(
+        &self,
+        failures: &[(Arc<str>, CaseResult)],
+        approved: &HashSet<String>,
+    ) -> Result<Confirmed> {
+        let mut rerun = Rerun::new();
+        for (suite, case) in
+            failures.iter().filter(|it| *it.0 != *INSTA_SUITE && is_approved(&it.1, approved))
+        {
+            let cases = rerun.entry(suite.to_string()).or_insert(Some([].into()));
+            // Any case of the suite may reach a literal.
+            if case.name == WHOLE_SUITE || case.mismatches.iter().any(|it| it.is_literal()) {
+                *cases = None;
+            }
+            cases.iter_mut().for_each(|cases| _ = cases.insert(case.name.clone()));
+        }
+        if rerun.is_empty() {
+            return Ok(Confirmed { summary: Summary::default() });
+        }
+
+        let Confirmation { workspace, request, run_id, console } = *self;
+        let plan = Selected::new(workspace, request, Some(rerun))?.build(console.quiet())?;
+        let (scratch, store) = (Scratch::new(workspace)?, &workspace.store);
+        let report = Report::new(report_options(request, store, console), Vec::new());
+        let execution =
+            Execution { request, plan: &plan, store, scratch: &scratch, run_id, report: &report };
+        execution.run(&History::default(), true)?;
+        Ok(Confirmed { summary: report.finish(Summary::closing)?.0 })
+    }
+}
+
+impl Confirmed {
+    /// Each with its suite. A suite that failed outside its cases is among them too.
+    fn failures(&self) -> impl Iterator<Item = (Arc<str>, CaseResult)> {
+        let suites = self.summary.suite_results.iter().filter(|suite| suite.status.is_failure());
+        let suites =
+            suites.filter_map(|suite| Some((suite.name.as_str().into(), suite.as_case()?)));
+        self.summary.failures.iter().cloned().chain(suites).map(|(suite, mut case)| {
+            case.say("it fails after the approval, which `tintype snapshots undo` takes back");
+            (suite, case)
+        })
+    }
+    /// Turns the first run's verdicts, which `report` is holding back, into the final ones.
+    pub fn release(&self, report: &Report, approved: &HashSet<String>) {
+        let summary = &self.summary;
+        let passed: HashSet<(&str, &str)> =
+            summary.passed.iter().map(|it| (&*it.0, &*it.1)).collect();
+        let mut failures = BTreeMap::from_iter(
+            self.failures().map(|(suite, case)| ((suite, case.name.clone()), case)),
+        );
+        report.revise_held(&mut |suite, case| {
+            let has_suite_passed = || {
+                summary
+                    .suite_results
+                    .iter()
+                    .any(|it| it.name == suite && it.status == Status::Passed)
+            };
+            if let Some(second) = failures.remove(&(suite.into(), case.name.clone())) {
+                *case = second;
+            } else if is_approved(case, approved)
+                && (passed.contains(&(suite, &*case.name))
+                    || (case.name == WHOLE_SUITE && has_suite_passed()))
+            {
+                case.forgive();
+            } else {
+                case.mismatches.retain(|mismatch| !approved.contains(&mismatch.id));
+            }
+        });
+        report.release(
+            approved.len(),
+            failures.into_iter().map(|((suite, _), case)| (suite, case)).collect(),
+        );
+    }
+}
