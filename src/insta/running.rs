@@ -56,7 +56,7 @@ struct Seen {
 }
 
 /// Whether insta has printed a mismatch into this output.
-pub fn tells_of_mismatch(output: &str) -> bool {
+fn tells_of_mismatch(output: &str) -> bool {
     output.contains(summaries::TITLE) || output.contains("snapshot assertion for '")
 }
 
@@ -127,6 +127,20 @@ impl<'a> InstaRun<'a> {
             case.add(Finding::Mismatch(mismatch));
         }
         has_any
+    }
+
+    /// Whether output that is no case's tells of a mismatch. Its candidates will outlast a second run.
+    pub fn inspect_stray(&self, root: Option<&Path>, output: &str) -> bool {
+        if !tells_of_mismatch(output) {
+            return false;
+        }
+        summaries::take_out(output, &mut |summary| {
+            if let Some((Mismatch { pending: None, .. }, pending)) = self.mismatch(summary, root) {
+                lock(&self.seen).copies.extend(files_of(&self.store.root().join(pending)));
+            }
+            false
+        });
+        true
     }
 
     /// Adds what the second run of a failed case printed. If that got to its end, only snapshots are wrong.

@@ -87,8 +87,8 @@ impl<'a> Job<'a> {
     /// Adds the insta mismatches that a case's output tells of. Returns whether the case should run again,
     /// to gather those after its first.
     pub fn inspect(&self, case: &mut CaseResult, launcher: Option<&Launcher<'_>>) -> bool {
-        let root = launcher.and_then(|it| it.launch.variable("INSTA_WORKSPACE_ROOT"));
-        self.run.insta.is_some_and(|insta| insta.inspect(self.suite, root.map(Path::new), case))
+        let root = launcher.and_then(Launcher::insta_root);
+        self.run.insta.is_some_and(|insta| insta.inspect(self.suite, root, case))
     }
 
     /// Runs the binary with these arguments so that insta goes on after each mismatch, and adds to the failed
@@ -119,7 +119,7 @@ impl<'a> Job<'a> {
         has_passed: bool,
         output: String,
     ) {
-        let root = launcher.launch.variable("INSTA_WORKSPACE_ROOT").map(Path::new);
+        let root = launcher.insta_root();
         self.run
             .insta
             .inspect(|insta| insta.take_gathered(self.suite, root, case, has_passed, output));

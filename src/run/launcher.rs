@@ -32,6 +32,11 @@ impl<'a> Launcher<'a> {
         command
     }
 
+    /// The project's own `INSTA_WORKSPACE_ROOT`.
+    pub fn insta_root(&self) -> Option<&'a Path> {
+        self.launch.variable("INSTA_WORKSPACE_ROOT").map(Path::new)
+    }
+
     /// The same binary, for a second run in which insta goes on after a mismatch.
     pub fn gathering(self) -> Launcher<'a> {
         Launcher { pass: Pass::Gathering, ..self }

@@ -79,7 +79,7 @@ fn cargos_target_flags_replace_the_convention() {
         ("--example e --lib", "@example-e @lib"),
     ] {
         let ran = suites(&project, &format!("tintype test {flags}"));
-        assert_eq!(ran.replace("flagged:", "").replace(":passed", ""), expected, "{flags}");
+        assert_eq!(ran.replace(":passed", "").replace("flagged:", ""), expected, "{flags}");
     }
     project.run("tintype test --test missing").exits(3).says("no test target named `missing`");
 }

@@ -8,11 +8,11 @@ use tintype_suite::{Action, Input, Output, Schema};
 
 use crate::common::Project;
 
-fn corpus(part: &str) -> PathBuf {
+pub fn corpus(part: &str) -> PathBuf {
     Path::new(&env::var_os("TINTYPE_CORPUS").expect("TINTYPE_CORPUS names the corpus")).join(part)
 }
 
-fn unpacked(archive: &Path) -> Project {
+pub fn unpacked(archive: &Path) -> Project {
     let project = Project::bare();
     project.run(&format!("tar -xf '{}'", archive.display())).exits(0);
     project

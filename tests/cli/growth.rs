@@ -35,7 +35,7 @@ fn a_huge_snapshot_of_short_lines_is_shown_in_little_memory() {
         format!("first\na\n{lines}centre\n{lines}"),
     );
     let ran = project.run("sh -c 'ulimit -d 400000; exec tintype snapshots diff'").exits(0);
-    ran.says("1│+first").says("5000002         │-middle").says("5000003│+centre");
+    ran.says("1│+first").says("5000002        │-middle").says("5000003│+centre");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_libtest_mimic_suite_has_cases_filters_and_flags() {
         assert_eq!(verdicts(flags, 1), "-slow one:skipped [lex] twin:passed [parse] twin:test");
         project.run(&format!("tintype test {flags}")).says("twin broke");
     }
-    assert_eq!(verdicts("--failed", 1), "[parse] twin:test");
+    assert_eq!(verdicts("--failed", 1), "-slow one:skipped [parse] twin:test");
 }
 
 #[test]

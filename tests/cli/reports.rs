@@ -46,7 +46,7 @@ fn no_format_lets_control_codes_through_and_each_names_the_candidate() {
 }
 
 #[test]
-#[ignore = "needs junitparser and tap-parser; .ci/run installs them"]
+#[ignore = "needs junitparser, tap-parser and prove; .ci/run installs them"]
 fn independent_parsers_read_the_same_verdicts() {
     let project = hostile_suite("parsed_reports");
     let junit = r#"import sys, junitparser
@@ -60,6 +60,21 @@ print(sorted((case.name.split()[0], [type(it).__name__ for it in case.result], "
             read.trim(),
             "[('changed', ['Failure'], False), ('fails', ['Failure'], True), ('passes', [], True), ('skipped', ['Skipped'], False)]"
         );
+
+        // The JUnit schema has no such attribute at the root.
+        let xml = report("junit");
+        let root = xml.lines().find(|line| line.starts_with("<testsuites")).unwrap();
+        assert!(!root.contains("skipped="), "{xml}");
+
+        // Perl's harness reads no later version than 13.
+        project.write("report.tap", report("tap"));
+        project
+            .run("prove --exec cat report.tap")
+            .exits(1)
+            .says("Tests: 4 Failed: 2")
+            .omits("Parse errors");
+        project.write("report.tap", project.run(&format!("{runner} --format tap passes")).stdout);
+        project.run("prove --exec cat report.tap").exits(0);
 
         let events: Vec<Value> = serde_json::from_str(
             &project.answer("tap-parser --strict --json=0", &report("tap")).stdout,

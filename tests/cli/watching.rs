@@ -34,7 +34,7 @@ fn it_follows_what_the_build_was_made_from() {
     let case = r#"#[test] fn case() { touch("ignored/started"); wait_for("ignored/go"); assert_eq!(include_str!("../ignored/query.sql"), "1") }"#;
     project.suite("tests/a_tests.rs", case).write("ignored/go", "");
 
-    let mut terminal = Terminal::open(project.command("tintype test --watch -q"), 120);
+    let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
     expect_runs(&terminal, 1);
     outside.append("far/src/lib.rs", "\n");
     expect_runs(&terminal, 2);

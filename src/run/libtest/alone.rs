@@ -87,7 +87,7 @@ fn split_verdict(text: &str, name: &str) -> Option<(String, Outcome)> {
     let is_ours = |start: &usize| {
         text[*start..].lines().next().and_then(output::started).is_some_and(|line| line.0 == name)
     };
-    let start = text.rmatch_indices(&format!("test {name}")).map(|found| found.0).find(is_ours)?;
+    let start = text.rmatch_indices("test ").map(|found| found.0).find(is_ours)?;
     let (own, framing) = text.split_at(start);
     // libtest-mimic allows namesakes, which then run as one.
     let outcome = match (totals.passed, totals.failed, totals.ignored) {

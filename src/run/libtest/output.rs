@@ -214,7 +214,7 @@ pub fn totals(line: &str) -> Option<Totals> {
 pub fn started(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = line.strip_prefix("test ")?.split_once(" ... ")?;
     // Names may be padded to one width.
-    let name = name.trim_end();
+    let name = name.trim();
     let modes = [" - should panic", " - compile fail", " - compile"];
     Some((modes.iter().find_map(|mode| name.strip_suffix(mode)).unwrap_or(name), rest))
 }

@@ -12,7 +12,7 @@ use tintype_suite::runner::result::{CaseResult, Cause, Status, SuiteResult};
 
 use super::output::{self, Dialect, Outcome, Transcript};
 use super::{Batch, Libtest, Past, Queued, batches, case_result, verdicts};
-use crate::insta::running::{self, Pass};
+use crate::insta::running::Pass;
 use crate::run::findings::{self, Findings, Log};
 use crate::run::launcher::Launcher;
 use crate::run::lines::Lines;
@@ -82,10 +82,20 @@ impl Libtest<'_> {
 
         // Output that was not captured is no case's, so any case that failed may be the one with the mismatch.
         let stray = transcript.stray.take();
-        let has_stray_mismatch = self.job.run.insta.is_some() && running::tells_of_mismatch(&stray);
+        let has_stray_mismatch = self
+            .job
+            .run
+            .insta
+            .is_some_and(|insta| insta.inspect_stray(self.launcher.insta_root(), &stray));
         let (mut cases, mut stopped) = (Vec::with_capacity(verdicts.len()), Vec::new());
         for (name, outcome) in verdicts {
-            let output = transcript.take_output(verdicts::without_kind(&name));
+            // libtest-mimic has only failures' messages, under names that a passing case may share.
+            let has_output = self.dialect == Dialect::Libtest || outcome == Outcome::Failed;
+            let output = if has_output {
+                transcript.take_output(verdicts::without_kind(&name))
+            } else {
+                String::new()
+            };
             let mut case = case_result(name, outcome, output);
             findings.remove(&case.name).into_iter().flatten().for_each(|finding| case.add(finding));
             let is_suspect = has_stray_mismatch && case.status == Status::Failed(Cause::Test);

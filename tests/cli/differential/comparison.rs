@@ -41,9 +41,11 @@ impl Verdicts {
             } else if let Some((name, rest)) =
                 line.split_once("test ").and_then(|it| it.1.split_once(" ... "))
             {
+                // libtest-mimic pads both kinds and names.
+                let name = Vec::from_iter(name.split_whitespace()).join(" ");
                 let name = [" - should panic", " - compile fail", " - compile"]
                     .iter()
-                    .fold(name.trim_end(), |name, mode| name.trim_end_matches(mode));
+                    .fold(&*name, |name, mode| name.trim_end_matches(mode));
                 cases.push((
                     name.to_owned(),
                     if rest.starts_with("ignored") { Verdict::Ignored } else { Verdict::Passed },
@@ -54,6 +56,10 @@ impl Verdicts {
             ran.stderr.lines().filter(|line| line.contains("failed, to rerun pass")).count();
         let is_green = ran.code == Some(0);
         Verdicts { is_green, has_built: is_green || failed_suites > 0, cases, failed_suites, ran }
+    }
+
+    pub fn failures(&self) -> usize {
+        self.cases.iter().filter(|case| case.1 == Verdict::Failed).count()
     }
 
     pub fn of_tintype(project: &Project, flags: &str) -> Verdicts {

@@ -4,7 +4,8 @@
 //! `TINTYPE_DIFFERENTIAL_SEEDS=0..500` replaces the few seeds that run by default.
 #![cfg(unix)]
 
-pub mod comparison;
+mod comparison;
+mod real;
 mod workspace;
 
 use self::comparison::{Verdicts, compare};

@@ -171,7 +171,7 @@ impl Generator<'_> {
         let mut code = String::new();
         // Noise could come between a name and `ignored` in Cargo's own output, which is what is compared with.
         let is_noisy = self.chance(20);
-        for index in 0..self.random.usize(0..5) {
+        for index in 0..self.random.usize(0..9) {
             let name = format!("{suite}_{}{index}", self.pick(&["alpha", "beta"]));
             let (attribute, result, body) =
                 if self.fails() { self.failing_body(suite) } else { self.passing_body() };
@@ -362,9 +362,10 @@ impl Generator<'_> {
         let name = self.random.choice(&self.names).cloned().unwrap_or("none".into());
         flags.extend([
             "--".to_owned(),
-            self.pick(&["", "", "", "", "alpha", "--skip beta", "--exact NAME"])
+            self.pick(&["", "", "", "", "", "", "alpha", "--skip beta", "--exact NAME"])
                 .replace("NAME", &name),
-            self.pick(&["", "", "", "--ignored", "--include-ignored"]).to_owned(),
+            self.pick(&["", "", "", "", "--ignored", "--include-ignored", "--include-ignored"])
+                .to_owned(),
             self.pick(&[
                 "",
                 "",

@@ -236,11 +236,9 @@ impl<'a> Walk<'a> {
     }
 
     fn visit_children(&mut self, value: &mut Value, positions: Positions) -> Result<(), String> {
+        let value = value.unwrapped_mut();
         match value {
             _ if positions == 0 => {}
-            Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
-                self.visit_children(inner, positions)?
-            }
             Value::RawJson(..) | Value::Bytes(_) => self.visit_inside_spelling(value, positions)?,
             Value::Variant(name, Body::Newtype(inner) | Body::Members(inner)) => {
                 self.visit_child(inner, Child::Key(name), positions, positions)?

@@ -67,20 +67,25 @@ impl Value {
         Value::Sequence(bytes.iter().map(|&byte| Value::Unsigned(byte.into())).collect())
     }
 
-    /// What is inside any `Some`, newtype or named struct. Raw JSON and bytes give up their spelling, since
-    /// the caller is about to change them.
-    pub fn plain_mut(&mut self) -> &mut Value {
-        match self {
-            Value::RawJson(_, parsed) => *self = std::mem::replace(parsed, Value::Unit),
-            Value::Bytes(bytes) => *self = Value::of_bytes(bytes),
-            _ => {}
-        }
+    /// What is inside any `Some`, newtype or named struct.
+    pub fn unwrapped_mut(&mut self) -> &mut Value {
         match self {
             Value::Some(inner) | Value::Struct(_, Body::Newtype(inner) | Body::Members(inner)) => {
-                inner.plain_mut()
+                inner.unwrapped_mut()
             }
             _ => self,
         }
+    }
+
+    /// The unwrapped value, about to be changed. So raw JSON and bytes give up their spelling.
+    pub fn plain_mut(&mut self) -> &mut Value {
+        let value = self.unwrapped_mut();
+        match value {
+            Value::RawJson(_, parsed) => *value = std::mem::replace(parsed, Value::Unit),
+            Value::Bytes(bytes) => *value = Value::of_bytes(bytes),
+            _ => {}
+        }
+        value
     }
 
     pub fn plain(&self) -> &Value {

@@ -132,10 +132,6 @@ fn check(ours: fn(&mut Value) -> Result<String, String>, own: impl Fn(&Any) -> O
         let value = any(&mut random, round % 4);
         let stored = capture(&value).and_then(|mut value| ours(&mut value)).ok();
         let Some((mut stored, own)) = stored.zip(own(&value)) else { continue };
-        // Other formats only trip over serde_json's private wrapper, which tells nothing about the value.
-        if own.contains("$serde_json::private") {
-            continue;
-        }
         stored.extend((!stored.ends_with('\n')).then_some('\n'));
         match seen.get(&stored) {
             Some((other, its_value)) => {
@@ -145,6 +141,11 @@ fn check(ours: fn(&mut Value) -> Result<String, String>, own: impl Fn(&Any) -> O
         }
     }
     assert!(seen.len() > 500, "only {} values were stored", seen.len());
+}
+
+/// serde_json's private wrapper means nothing to another format's serializer.
+fn without_raw_json(value: &Any) -> Option<&Any> {
+    Some(value).filter(|value| !format!("{value:?}").contains("Raw("))
 }
 
 #[test]
@@ -159,6 +160,8 @@ fn json_tells_apart_what_serde_json_does() {
 fn yaml_tells_apart_what_yaml_serde_does_with_variants_as_maps() {
     check(write_yaml, |value| {
         let mut text = Vec::new();
+        // In that mode it widens an `f32` in some places only.
+        without_raw_json(value).filter(|value| !format!("{value:?}").contains("F32("))?;
         yaml_serde::with::singleton_map_recursive::serialize(
             value,
             &mut yaml_serde::Serializer::new(&mut text),
@@ -171,19 +174,21 @@ fn yaml_tells_apart_what_yaml_serde_does_with_variants_as_maps() {
 
 #[test]
 fn toml_tells_apart_what_the_toml_crate_does() {
-    check(write_toml, |value| toml::to_string(value).ok());
+    check(write_toml, |value| toml::to_string(without_raw_json(value)?).ok());
 }
 
 #[test]
 fn ron_tells_apart_what_the_ron_crate_does() {
-    check(write_ron, |value| ron::to_string(value).ok());
+    check(write_ron, |value| ron::to_string(without_raw_json(value)?).ok());
 }
 
 #[test]
 fn csv_tells_apart_what_the_csv_crate_does() {
     check(write_csv, |value| {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let Any::Sequence(rows) = value else { return None };
+        let Any::Sequence(rows) = without_raw_json(value)? else { return None };
+        // It leaves out the header of a struct inside a wrapper, and Tintype keeps that header.
+        rows.first().filter(|row| !matches!(row, Any::Some(_) | Any::Newtype(_)))?;
         rows.iter().try_for_each(|row| writer.serialize(row)).ok()?;
         String::from_utf8(writer.into_inner().ok()?).ok()
     });
