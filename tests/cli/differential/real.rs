@@ -1,5 +1,8 @@
 //! The same comparison on real projects, as they are and with one fault put in.
 
+// With `--nocapture` they say how much was compared.
+#![allow(clippy::print_stdout)]
+
 use super::comparison::{Verdicts, compare};
 use crate::common::Project;
 use crate::corpus::{corpus, unpacked};
@@ -31,7 +34,15 @@ const CRATES: [(&str, &str, Fault); 10] = [
     // Tests that run libtest-mimic, and so print what looks like libtest's own output.
     ("libtest-mimic", "0.8.2", ["src/printer.rs", "test result: ", "test outcome: "]),
     // A proc macro, and trybuild.
-    ("serde_repr", "0.1.21", ["src/lib.rs", "*self as #repr", "0 as #repr"]),
+    (
+        "serde_repr",
+        "0.1.21",
+        [
+            "src/lib.rs",
+            "#ident::#variant => #ident::#variant as #repr",
+            "#ident::#variant => 0 as #repr",
+        ],
+    ),
     // insta.
     ("similar", "3.3.0", ["src/udiff.rs", "@@ -", "@ -"]),
     // tokio.

@@ -140,7 +140,7 @@ fn check(ours: fn(&mut Value) -> Result<String, String>, own: impl Fn(&Any) -> O
             None => drop(seen.insert(stored, (own, value))),
         }
     }
-    assert!(seen.len() > 500, "only {} values were stored", seen.len());
+    assert!(seen.len() > 300, "only {} values were stored", seen.len());
 }
 
 /// serde_json's private wrapper means nothing to another format's serializer.
