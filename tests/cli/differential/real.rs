@@ -11,16 +11,8 @@ use crate::corpus::{corpus, unpacked};
 type Fault = [&'static str; 3];
 
 const CRATES: [(&str, &str, Fault); 10] = [
-    // trybuild, and a build script.
-    ("anyhow", "1.0.107", ["src/fmt.rs", "Caused by:", "Because:"]),
-    // tokio, and trybuild.
-    (
-        "async-stream",
-        "0.3.6",
-        ["src/async_stream.rs", "Poll::Ready(dst.take())", "Poll::Ready(None)"],
-    ),
     // A build script, and many doctests.
-    ("camino", "1.2.6", ["src/lib.rs", "self.0.is_absolute()", "false"]),
+    ("camino", "1.2.6", ["src/lib.rs", "self.0.is_absolute()", "true"]),
     // Its own harness, on libtest-mimic.
     (
         "datatest-stable",
@@ -29,6 +21,8 @@ const CRATES: [(&str, &str, Fault); 10] = [
     ),
     // A proc macro, and trybuild.
     ("derive-getters", "0.5.0", ["src/lib.rs", "Getters, attributes(getter)", "Getters"]),
+    // Tests that change their process's folder and variables.
+    ("dotenvy", "0.15.7", ["src/iter.rs", "set_var(&key, value)", "set_var(&key, value + \"!\")"]),
     // rstest.
     ("fuzzt", "0.3.1", ["src/algorithms/hamming.rs", "count += 1", "count += 2"]),
     // Tests that run libtest-mimic, and so print what looks like libtest's own output.
@@ -51,6 +45,8 @@ const CRATES: [(&str, &str, Fault); 10] = [
         "0.3.2",
         ["src/strategy.rs", "saturating_mul(self.base)", "saturating_add(self.base)"],
     ),
+    // A proc macro, and doctests that must not compile.
+    ("typed-builder", "0.23.2", ["tests/tests.rs", "Foo { x: 1, y: 2 }", "Foo { x: 2, y: 2 }"]),
 ];
 
 /// Lists how the verdicts differ, before and after the fault.
