@@ -3,7 +3,7 @@
 //! Contexts live as long as the process, so run it in rounds of `-- -runs=500000`.
 #![no_main]
 
-use tintype_suite::tintype::internal::harness;
+use tintype_suite::tintype::harness;
 use tintype_suite::{Found, context, numbered, sorted};
 
 libfuzzer_sys::fuzz_target!(|selector: &str| {

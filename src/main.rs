@@ -3,11 +3,12 @@
 mod commands;
 mod diff;
 mod discovery;
-mod insta;
 mod problem;
+mod report;
 mod review;
 mod run;
 mod scaffold;
+mod snapshots;
 mod source;
 mod tty;
 
@@ -17,8 +18,7 @@ fn main() -> ExitCode {
     if let Some(exit) = run::cargo::stand_in::answer() {
         return exit;
     }
-    commands::completions::answer_shell();
     let cli = commands::Cli::from_env();
     let console = cli.console();
-    cli.dispatch(console).unwrap_or_else(|error| problem::report(&error, console)).into()
+    cli.dispatch(console).unwrap_or_else(|error| console.report(&error)).into()
 }

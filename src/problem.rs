@@ -1,11 +1,9 @@
 //! An error with its own exit code and the next step to take.
 
-use std::fmt;
+use std::{fmt, io};
 
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::interrupt;
-
-use crate::tty::{self, Console};
+use tintype_runner::exit::Exit;
+use tintype_runner::interrupt;
 
 #[derive(Debug)]
 pub struct Problem {
@@ -33,6 +31,10 @@ impl Problem {
         Problem { log, ..self }
     }
 
+    pub fn next_step(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Problem {
         Problem { hint: Some(hint.into()), ..self }
     }
@@ -46,21 +48,14 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// Prints the error and gives its exit code.
-pub fn report(error: &anyhow::Error, console: Console) -> Exit {
-    if !tty::is_closed_pipe(error) {
-        console.error(&format!("{error:#}"));
-    }
-    if let Some(hint) = error.downcast_ref::<Problem>().and_then(|problem| problem.hint.as_ref()) {
-        console.hint(hint);
-    }
-    exit_of(error)
-}
-
 pub fn exit_of(error: &anyhow::Error) -> Exit {
     // Ctrl-C also reaches Cargo, whose failure is then no fault of the project's.
-    if tty::is_closed_pipe(error) || interrupt::is_requested() {
+    if is_closed_pipe(error) || interrupt::is_requested() {
         return Exit::Interrupted;
     }
     error.downcast_ref::<Problem>().map_or(Exit::Refused, |problem| problem.exit)
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::measure::{Comparison, race};
+use crate::rows::race_cold;
 use crate::workload::{Bench, Project, Style, dependency, harness_target};
 
 const OURS: &str = r#"fn main() -> std::process::ExitCode {
@@ -70,6 +71,18 @@ pub fn fixtures(bench: &Bench) -> Result<Vec<Comparison>> {
         Comparison::speed("The same through `cargo test`", cargo, ("datatest-stable", theirs), 1.0),
         Comparison::speed("100,000 fixtures", large, ("twelve times 10,000", 12.0 * command), 1.0),
     ])
+}
+
+pub fn building_cold(bench: &Bench) -> Result<Vec<Comparison>> {
+    let [ours, theirs] =
+        [Style::Harness, Style::ExpectTest].map(|style| fixture_suite(bench, style, 50));
+    let [ours, theirs] = race_cold(&ours?, &theirs?)?;
+    Ok(vec![Comparison::speed(
+        "Cold build of a harness suite",
+        ours,
+        ("datatest-stable with expect-test", theirs),
+        2.5,
+    )])
 }
 
 const CASES: &str = r#"use tintype_suite::{Input, Output, Schema};

@@ -24,6 +24,7 @@ pub const ROWS: &[(&str, Row)] = &[
     ("9", running_insta),
     ("10", first_prompt),
     ("11", completing),
+    ("harness", inputs::building_cold),
     ("json", values::large_json),
     ("cases", inputs::cases),
     ("commands", inputs::commands),

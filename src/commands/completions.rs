@@ -6,18 +6,17 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::CompletionCandidate;
 use clap_complete::env::{CompleteEnv, Elvish, EnvCompleter, Fish, Powershell, Shells, Zsh};
-use tintype::internal::text::{is_invisible, one_line};
-use tintype_suite::runner::exit::Exit;
+use tintype_core::text::{is_invisible, one_line};
+use tintype_runner::exit::Exit;
 
-use super::{App, Cli};
-use crate::discovery::candidates::Inventory;
+use super::app::App;
 use crate::discovery::cargo::Cargo;
 use crate::discovery::packages::Metadata;
 use crate::discovery::scope::Scope;
 use crate::discovery::workspace::Workspace;
+use crate::snapshots::Inventory;
 
 /// A script sets this when it calls back for completions.
 const VARIABLE: &str = "TINTYPE_COMPLETE";
@@ -72,8 +71,8 @@ pub fn script(shell: Shell) -> Result<String> {
 }
 
 /// Answers and exits, if a completion script started this process.
-pub fn answer_shell() {
-    CompleteEnv::with_factory(Cli::command).var(VARIABLE).shells(SHELLS).complete();
+pub fn answer_shell(command: fn() -> clap::Command) {
+    CompleteEnv::with_factory(command).var(VARIABLE).shells(SHELLS).complete();
 }
 
 fn selectors() -> Result<Vec<String>> {
@@ -111,7 +110,7 @@ pub fn candidates(typed: &OsStr) -> Vec<CompletionCandidate> {
         anyhow::Ok(
             Inventory::search(&Workspace::nearest(None)?.store)?
                 .ids()
-                .map(str::to_owned)
+                .map(ToString::to_string)
                 .collect::<Vec<_>>(),
         )
     };

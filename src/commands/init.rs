@@ -6,16 +6,16 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tintype::internal::store::Store;
-use tintype_suite::runner::exit::Exit;
+use tintype_core::store::Store;
+use tintype_runner::exit::Exit;
 
-use super::App;
-use crate::discovery::candidates::Inventory;
+use super::app::App;
 use crate::discovery::packages::Metadata;
 use crate::discovery::scope::Scope;
 use crate::discovery::settings::{self, CONVENTION, Settings};
 use crate::discovery::walk;
 use crate::discovery::workspace::Workspace;
+use crate::snapshots::Inventory;
 
 /// Set a workspace up: .gitignore, .gitattributes and a short tintype.toml
 ///

@@ -1,17 +1,17 @@
 //! `tintype list`.
 
 use anyhow::Result;
-use serde_json::json;
-use tintype::internal::text::{count, one_line};
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::report::push_json_line;
+use tintype_core::text::{count, one_line};
+use tintype_runner::exit::Exit;
+use tintype_runner::json::Json;
 
+use super::app::{App, ListFormat};
 use super::selection::{CargoArgs, SuiteSelection, TargetArgs};
-use super::{App, ListFormat};
 use crate::discovery::packages::Metadata;
-use crate::discovery::suites::{Source, Suite};
+use crate::discovery::suites::{Definition, Suite};
 use crate::discovery::workspace::Workspace;
-use crate::run::{self, request::Request};
+use crate::run::request::Request;
+use crate::run::{self};
 
 /// List the suites, without building anything; or build them and list their cases
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     for suite in &suites.selected {
         match args.format {
             ListFormat::Pretty => text += &format!("{}\n", one_line(&suite.id)),
-            ListFormat::Json => push_json_line(&mut text, &describe(suite, &workspace)),
+            ListFormat::Json => describe(suite, &workspace).push_line(&mut text),
         }
     }
     app.console.print(&text)?;
@@ -75,7 +75,8 @@ fn list_cases(
                     )
                 }
                 ListFormat::Json => {
-                    push_json_line(&mut text, &json!({ "suite": *suite, "name": name }))
+                    Json::object(&[("suite", Json::from(&*suite)), ("name", name.into())])
+                        .push_line(&mut text)
                 }
             }
         }
@@ -83,16 +84,16 @@ fn list_cases(
     app.console.print(&text).map(|()| Exit::Done)
 }
 
-fn describe(suite: &Suite, workspace: &Workspace) -> serde_json::Value {
-    let target = match &suite.source {
-        Source::Target(_, target) | Source::Doctests(_, target) => Some(target),
-        Source::Command(_) => None,
+fn describe(suite: &Suite, workspace: &Workspace) -> Json {
+    let target = match &suite.definition {
+        Definition::Target(_, target) | Definition::Doctests(_, target) => Some(target),
+        Definition::Command(_) => None,
     };
-    json!({
-        "suite": *suite.id,
-        "package": suite.package,
-        "name": suite.name,
-        "source": target.map(|target| workspace.store.show(&target.src_path)),
-        "required_features": target.map_or(&[][..], |target| &target.required_features),
-    })
+    Json::object(&[
+        ("suite", Json::from(&*suite.id)),
+        ("package", Json::from(&suite.package)),
+        ("name", Json::from(&suite.name)),
+        ("source", target.map(|target| workspace.store.show(&target.src_path)).into()),
+        ("required_features", target.iter().flat_map(|target| &target.required_features).collect()),
+    ])
 }

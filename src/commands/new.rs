@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use tintype::internal::text::shell_word;
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::nearest;
+use tintype_core::text::shell_word;
+use tintype_runner::exit::Exit;
+use tintype_runner::nearest;
 
-use super::App;
+use super::app::App;
 use crate::discovery::packages::Metadata;
 use crate::discovery::settings::SuiteName;
 use crate::problem::Problem;
@@ -75,7 +75,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut report = String::new();
     let mut write = |path: &Path, text: &str, verb: &str| {
         report += &format!("{verb} {}\n", workspace.store.show(path));
-        crate::review::files::write(path, text.as_bytes(), None)
+        crate::snapshots::files::write(path, text.as_bytes(), None)
             .with_context(|| format!("cannot write {}", path.display()))
     };
     files.iter().try_for_each(|(path, text)| write(&owner.dir().join(path), text, "Wrote"))?;

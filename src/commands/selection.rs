@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use clap_complete::ArgValueCompleter;
 
-use super::{App, completions};
+use super::app::App;
+use super::completions;
 use crate::discovery::cargo::Cargo;
-use crate::discovery::packages::Kind;
+use crate::discovery::packages::TargetKind;
 use crate::discovery::scope::{Members, Scope, TargetFlag};
 use crate::discovery::selector::Selector;
 use crate::run::cargo::BuildFlags;
@@ -158,11 +159,11 @@ impl SuiteSelection {
 impl TargetArgs {
     fn flags(self) -> Vec<TargetFlag> {
         let kinds = [
-            (Kind::Lib, self.lib, Vec::new()),
-            (Kind::Bin, self.bins, self.bin),
-            (Kind::Test, self.tests, self.test),
-            (Kind::Example, self.examples, self.example),
-            (Kind::Bench, self.benches, self.bench),
+            (TargetKind::Lib, self.lib, Vec::new()),
+            (TargetKind::Bin, self.bins, self.bin),
+            (TargetKind::Test, self.tests, self.test),
+            (TargetKind::Example, self.examples, self.example),
+            (TargetKind::Bench, self.benches, self.bench),
         ];
         let mut flags = Vec::from_iter(self.doc.then_some(TargetFlag::Doc));
         for (kind, takes_all, names) in kinds {

@@ -9,26 +9,28 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap_complete::ArgValueCompleter;
-use tintype_suite::runner::args::{self, Action, SuiteArgs};
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::interrupt;
-use tintype_suite::runner::policy::{self, Policy};
-use tintype_suite::runner::report::Format;
-use tintype_suite::runner::selection::Partition;
+use tintype_runner::args::{self, Action, SuiteArgs};
+use tintype_runner::exit::Exit;
+use tintype_runner::interrupt;
+use tintype_runner::policy::{self, Policy};
+use tintype_runner::report::Format;
+use tintype_runner::selection::Partition;
 
+use super::app::App;
+use super::completions;
 use super::selection::{CargoArgs, SuiteSelection, TargetArgs};
-use super::{App, completions};
-use crate::discovery::candidates::Inventory;
-use crate::discovery::query::Query;
+use crate::discovery::lock::IfLocked;
 use crate::discovery::workspace::Workspace;
-use crate::problem::{self, Problem};
-use crate::review::automatic::Approval;
-use crate::review::{self, session};
-use crate::run::confirm::Confirmation;
-use crate::run::lock::IfLocked;
+use crate::problem::Problem;
+use crate::review::automatic::{self, Approval};
+use crate::review::{ci, interactive};
+use crate::run::confirm::{self, Confirmation};
 use crate::run::request::{IfUnreferenced, RawArgs, Request};
 use crate::run::watch::Watcher;
-use crate::run::{self, Finished};
+use crate::run::{self, Finished, TestRun};
+use crate::snapshots::Inventory;
+use crate::snapshots::query::Query;
+use crate::tty::Console;
 
 /// Build and run the workspace's suites
 ///
@@ -134,7 +136,18 @@ enum UnreferencedAction {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let (reviews, is_allowed_on_ci) = (args.snapshots.review, args.snapshots.on_ci);
     let (watches, only_builds) = (args.watch, args.no_run);
+    let approval = args.snapshots.approval();
     let mut request = args.into_request(app)?;
+    let run_once = |workspace: &Workspace, request: &Request| {
+        let finished = test_and_approve(workspace, request, approval.as_ref(), app.console);
+        let finished =
+            finished.inspect_err(|error| run::report_abort(request, error, app.console))?;
+        if reviews {
+            review_afterwards(workspace, request, finished, app.console)
+        } else {
+            Ok(finished)
+        }
+    };
     if reviews && !matches!(request.format(), Format::Pretty | Format::Minimal) {
         bail!(
             Problem::refusal("`--review` would mix its prompts into the report")
@@ -145,8 +158,8 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         let workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref());
         workspace.inspect_err(|error| run::report_abort(request, error, app.console))
     };
-    if reviews || request.approval.is_some() {
-        let allowed = review::check_may_approve(is_allowed_on_ci).map_err(Into::into);
+    if reviews || approval.is_some() {
+        let allowed = ci::check_may_approve(is_allowed_on_ci).map_err(Into::into);
         allowed.inspect_err(|error| run::report_abort(&request, error, app.console))?;
     }
     let mut workspace = open(&request)?;
@@ -154,56 +167,73 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         return run::build(&workspace, &request, app.console).map(|()| Exit::Done);
     }
     if !watches {
-        return Ok(run_once(app, &workspace, &request, reviews)?.exit);
+        return Ok(run_once(&workspace, &request)?.exit);
     }
 
     let mut watcher = Watcher::start(&workspace, &request)?;
     loop {
-        let finished = run_once(app, &workspace, &request, reviews);
-        match finished
-            .as_ref()
-            .map_or_else(|error| problem::report(error, app.console), |it| it.exit)
-        {
+        let finished = run_once(&workspace, &request);
+        match finished.as_ref().map_or_else(|error| app.console.report(error), |it| it.exit) {
             exit @ (Exit::Interrupted | Exit::Locked) => return Ok(exit),
             _ if interrupt::is_requested() => return Ok(Exit::Interrupted),
-            _ => app.console.status("Watching for changes; Ctrl-C stops."),
+            _ => {}
         }
-        watcher.wait(finished.as_ref().ok())?;
+        watcher.wait(finished.as_ref().ok(), app.console)?;
         request.if_locked = IfLocked::Wait;
         request.args.selection.forget_matches();
         while let Err(error) = open(&request).map(|reread| workspace = reread) {
-            problem::report(&error, app.console);
-            watcher.wait(None)?;
+            app.console.report(&error);
+            watcher.wait(None, app.console)?;
         }
     }
 }
 
-fn run_once(
-    app: &App,
+/// Builds and runs the tests, approves what `approval` selects, runs those tests again, and reports.
+fn test_and_approve(
     workspace: &Workspace,
     request: &Request,
-    reviews: bool,
+    approval: Option<&Approval>,
+    console: Console,
 ) -> Result<Finished> {
-    let console = app.console;
-    let mut finished = run::test(workspace, request, console)
-        .inspect_err(|error| run::report_abort(request, error, console))?;
-    let ids: Vec<String> =
-        finished.summary.mismatches().map(|(_, _, mismatch)| mismatch.id.clone()).collect();
-    if !reviews || finished.exit != Exit::Failed || ids.is_empty() {
+    let mut run = TestRun::build(workspace, request, console)?;
+    if approval.is_some() {
+        run.hold_verdicts();
+    }
+    let executed = run.execute().and_then(|costs| {
+        if let Some(approval) = approval.filter(|_| !interrupt::is_requested()) {
+            let approved = automatic::approve(
+                workspace,
+                run.lock(),
+                approval,
+                &run.held_mismatches(),
+                console,
+            )?;
+            run.confirm(approved)?;
+        }
+        Ok(costs)
+    });
+    run.finish(executed)
+}
+
+fn review_afterwards(
+    workspace: &Workspace,
+    request: &Request,
+    mut finished: Finished,
+    console: Console,
+) -> Result<Finished> {
+    let mismatches = Vec::from_iter(finished.summary.mismatches().map(|(_, _, mismatch)| mismatch));
+    if finished.exit != Exit::Failed || mismatches.is_empty() {
         return Ok(finished);
     }
-    let reviewed =
-        session::review(workspace, Inventory::of(&workspace.store, ids)?.read(), true, console)?;
+    let candidates = Inventory::of(&workspace.store, mismatches)?.read();
+    let reviewed = interactive::review(workspace, candidates, true, console)?;
 
     // The run turns green if every failed case had its snapshots approved, and now passes.
     let summary = &finished.summary;
     let is_pruned =
         || finished.unreferenced.all().iter().all(|id| !workspace.root().join(id).exists());
     let may_turn_green = reviewed.exit == Exit::Done
-        && summary
-            .failures
-            .iter()
-            .all(|(_, case)| run::confirm::is_approved(case, &reviewed.approved))
+        && summary.failures.iter().all(|(_, case)| confirm::is_approved(case, &reviewed.approved))
         && summary.suite_results.iter().all(|suite| !suite.status.is_failure())
         && !summary.is_unfinished
         && (request.unreferenced != IfUnreferenced::Reject || is_pruned());
@@ -217,13 +247,20 @@ fn run_once(
     Ok(finished)
 }
 
+impl SnapshotArgs {
+    fn approval(&self) -> Option<Approval> {
+        let (queries, first_time, all) = (self.approve.clone(), self.approve_new, self.approve_all);
+        (all || first_time || !queries.is_empty()).then_some(Approval { queries, first_time, all })
+    }
+}
+
 impl Args {
     fn into_request(self, app: &App) -> Result<Request> {
         let parsed = SuiteArgs::parse(self.suite_args.clone());
         let raw_args = RawArgs {
             shared: args::without_own_options(&self.suite_args),
             all: self.suite_args,
-            error: parsed.as_ref().err().cloned(),
+            error: parsed.as_ref().err().map(ToString::to_string),
         };
         let mut args = parsed.unwrap_or_default();
         if args.action != Action::Run {
@@ -241,21 +278,13 @@ impl Args {
         args.isolate |= self.isolate;
         args.shuffle_seed();
 
-        let SnapshotArgs {
-            check, approve: queries, approve_new: first_time, approve_all: all, ..
-        } = self.snapshots;
         Ok(Request {
             args,
             raw_args,
             jobs: self.jobs,
             if_locked: if self.wait { IfLocked::Wait } else { IfLocked::Fail },
             only_failed: self.failed,
-            keeps_candidates: !check,
-            approval: (all || first_time || !queries.is_empty()).then_some(Approval {
-                queries,
-                first_time,
-                all,
-            }),
+            is_check: self.snapshots.check,
             unreferenced: match self.snapshots.unreferenced {
                 UnreferencedAction::Ignore => IfUnreferenced::Ignore,
                 UnreferencedAction::Warn => IfUnreferenced::Warn,

@@ -1,7 +1,7 @@
 //! Chooses the rows of a diff that are shown. A prompt stands only for edits in those rows.
 
 use super::edits::{self, Edit, EditSet};
-use super::pieces::Side;
+use super::row::Side;
 use super::{Diff, Row};
 
 const CONTEXT: usize = 3;
@@ -25,7 +25,7 @@ pub enum Extent<'a> {
     Full,
 }
 
-pub enum Part<'a> {
+pub enum Stretch<'a> {
     Rows(&'a [Row<'a>]),
     /// Rows left out, of which some may be changes. Those may only repeat edits that are known.
     Gap {
@@ -34,7 +34,7 @@ pub enum Part<'a> {
     },
 }
 
-pub fn parts<'a>(diff: &'a Diff<'a>, extent: Extent<'_>) -> Vec<Part<'a>> {
+pub fn parts<'a>(diff: &'a Diff<'a>, extent: Extent<'_>) -> Vec<Stretch<'a>> {
     let changes =
         diff.rows.iter().enumerate().filter(|(_, row)| row.is_change()).map(|(index, _)| index);
     let (mut chosen, mut repeats_until) = (Vec::new(), 0);
@@ -63,23 +63,23 @@ pub fn parts<'a>(diff: &'a Diff<'a>, extent: Extent<'_>) -> Vec<Part<'a>> {
             _ => windows.push(window),
         }
     }
-    let gap = |from: usize, to: usize| Part::Gap {
+    let gap = |from: usize, to: usize| Stretch::Gap {
         changes: diff.rows[from..to].iter().filter(|row| row.is_change()).count(),
         are_repeats: to <= repeats_until,
     };
     let (mut parts, mut done) = (Vec::new(), 0);
     for window in windows {
-        parts.extend([gap(done, window.start), Part::Rows(&diff.rows[window.clone()])]);
+        parts.extend([gap(done, window.start), Stretch::Rows(&diff.rows[window.clone()])]);
         done = window.end;
     }
     parts.push(gap(done, diff.rows.len()));
     let last = parts.len() - 1;
-    let is_said = |(index, part): &(usize, Part<'_>)| !matches!(part, Part::Gap { changes: 0, .. } if *index == 0 || *index == last);
+    let is_said = |(index, part): &(usize, Stretch<'_>)| !matches!(part, Stretch::Gap { changes: 0, .. } if *index == 0 || *index == last);
     parts.into_iter().enumerate().filter(is_said).map(|(_, part)| part).collect()
 }
 
-pub fn rows<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = &'a Row<'a>> {
-    parts.iter().flat_map(|part| if let Part::Rows(rows) = part { *rows } else { &[] })
+pub fn rows<'a>(parts: &[Stretch<'a>]) -> impl Iterator<Item = &'a Row<'a>> {
+    parts.iter().flat_map(|part| if let Stretch::Rows(rows) = part { *rows } else { &[] })
 }
 
 /// The lines in the order of a unified diff: in each run of changes, the old ones and then the new.

@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::excerpt::{self, Extent, Part};
-use super::pieces::{self, Side};
+use super::excerpt::{self, Extent, Stretch};
+use super::pieces::{self};
+use super::row::Side;
 use super::text::gap_text;
 use super::{Diff, Row};
 
@@ -14,8 +15,8 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, is_numbered: bool) -> Markup {
         table {
             @for part in &parts {
                 @match *part {
-                    Part::Rows(rows) => @for (row, side) in excerpt::unified(rows) { (line(row, side, is_numbered)) },
-                    Part::Gap { changes, are_repeats } => tr.gap { th colspan="2" { "⋮" } td { (gap_text(changes, are_repeats)) } },
+                    Stretch::Rows(rows) => @for (row, side) in excerpt::unified(rows) { (line(row, side, is_numbered)) },
+                    Stretch::Gap { changes, are_repeats } => tr.gap { th colspan="2" { "⋮" } td { (gap_text(changes, are_repeats)) } },
                 }
             }
         }

@@ -4,17 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
-use tintype::internal::preview;
-use tintype::internal::text::{is_invisible, push_stand_in};
+use tintype_core::preview;
+use tintype_core::text::{is_invisible, push_stand_in};
 
 use super::excerpt::{MARGIN, MAX_LINE};
+use super::row::Side;
 use super::{Diff, Row};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Old,
-    New,
-}
 
 pub struct Piece {
     pub text: String,

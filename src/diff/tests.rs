@@ -1,4 +1,4 @@
-use tintype_suite::runner::report::style::Style;
+use tintype_runner::report::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::excerpt::Extent;
@@ -76,7 +76,7 @@ fn a_drawn_diff_is_never_empty_never_too_wide_and_has_no_control_codes() {
         let shown = draw(&Diff::of(&old, &new), Extent::Capped, canvas);
         assert_eq!(old != new, shown.contains("│-") || shown.contains("│+"), "{shown}");
         assert!(
-            !shown.contains(|char| char != '\n' && tintype::internal::text::is_invisible(char)),
+            !shown.contains(|char| char != '\n' && tintype_core::text::is_invisible(char)),
             "{shown:?}"
         );
         assert!(

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
-use tintype::internal::text::count;
-use tintype_suite::runner::report::style::{Ink, Style};
+use tintype_core::text::count;
+use tintype_runner::report::style::{Ink, Style};
 use unicode_width::UnicodeWidthChar;
 
-use super::excerpt::{self, Extent, Part};
-use super::pieces::{self, Piece, Side};
+use super::excerpt::{self, Extent, Stretch};
+use super::pieces::{self, Piece};
+use super::row::Side;
 use super::{Diff, Row};
 
 /// The width of a side-by-side view that does not go to a terminal.
@@ -38,13 +39,13 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, canvas: Canvas) -> String {
     };
     for part in &parts {
         match *part {
-            Part::Rows(rows) if canvas.is_side_by_side => {
+            Stretch::Rows(rows) if canvas.is_side_by_side => {
                 rows.iter().for_each(|row| painter.side_by_side(row))
             }
-            Part::Rows(rows) => {
+            Stretch::Rows(rows) => {
                 excerpt::unified(rows).for_each(|(row, side)| painter.unified_line(row, side))
             }
-            Part::Gap { changes, are_repeats } => {
+            Stretch::Gap { changes, are_repeats } => {
                 painter.faint(&format!("  ⋮{}", gap_text(changes, are_repeats)))
             }
         }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use similar::DiffTag;
-use tintype::internal::preview::common_prefix;
+use tintype_core::binary::common_prefix;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Span, align};

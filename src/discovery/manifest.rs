@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use tintype::internal::store::normalize;
+use tintype_core::store::normalize;
 
 pub const FILE_NAME: &str = "Cargo.toml";
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use tintype::internal::store::normalize;
+use tintype_core::store::normalize;
 
 use super::cargo::{self, Cargo};
 use super::walk;
@@ -41,7 +41,7 @@ pub struct Dependency {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Target {
     pub name: String,
-    kind: Vec<Kind>,
+    kind: Vec<TargetKind>,
     crate_types: Vec<String>,
     pub src_path: PathBuf,
     pub test: bool,
@@ -52,7 +52,7 @@ pub struct Target {
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum TargetKind {
     Test,
     Bin,
     Example,
@@ -64,13 +64,13 @@ pub enum Kind {
 }
 
 impl Target {
-    pub fn kind(&self) -> Kind {
-        self.kind.first().copied().unwrap_or(Kind::Lib)
+    pub fn kind(&self) -> TargetKind {
+        self.kind.first().copied().unwrap_or(TargetKind::Lib)
     }
 
     /// Whether it is a library that a test may load or link by its path, as it would a plug-in.
     pub fn is_native_library(&self) -> bool {
-        self.kind() == Kind::Lib
+        self.kind() == TargetKind::Lib
             && self.crate_types.iter().any(|it| it == "cdylib" || it == "staticlib")
     }
 }

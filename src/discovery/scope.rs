@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use glob::Pattern;
-use tintype_suite::runner::nearest;
+use tintype_runner::nearest;
 
 use super::manifest::Manifest;
-use super::packages::{Kind, Metadata, Package};
+use super::packages::{Metadata, Package, TargetKind};
 use super::selector::Selector;
 use super::settings::Settings;
 use super::suites::{self, Suite};
@@ -41,9 +41,9 @@ pub enum Members {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TargetFlag {
     /// `--lib`, `--bins`, `--examples`, `--benches`; and `--tests`, which is every target with `test = true`.
-    All(Kind),
+    All(TargetKind),
     /// `--bin NAME` and its like. The name may be a glob.
-    Named(Kind, String),
+    Named(TargetKind, String),
     Doc,
 }
 
@@ -201,8 +201,8 @@ impl TargetFlag {
             return *self == TargetFlag::Doc && suite.is_doctests();
         };
         match self {
-            TargetFlag::All(Kind::Test) => target.test,
-            TargetFlag::All(Kind::Bench) => true,
+            TargetFlag::All(TargetKind::Test) => target.test,
+            TargetFlag::All(TargetKind::Bench) => true,
             TargetFlag::All(kind) => target.kind() == *kind,
             TargetFlag::Named(kind, name) => {
                 target.kind() == *kind
@@ -219,11 +219,11 @@ impl TargetFlag {
             TargetFlag::Named(kind, name) => (kind, Some(name)),
         };
         let (one, all) = match kind {
-            Kind::Lib | Kind::CustomBuild => return "--lib".to_owned(),
-            Kind::Test => ("--test", "--tests"),
-            Kind::Bin => ("--bin", "--bins"),
-            Kind::Example => ("--example", "--examples"),
-            Kind::Bench => ("--bench", "--benches"),
+            TargetKind::Lib | TargetKind::CustomBuild => return "--lib".to_owned(),
+            TargetKind::Test => ("--test", "--tests"),
+            TargetKind::Bin => ("--bin", "--bins"),
+            TargetKind::Example => ("--example", "--examples"),
+            TargetKind::Bench => ("--bench", "--benches"),
         };
         name.map_or_else(|| all.to_owned(), |name| format!("{one}={name}"))
     }

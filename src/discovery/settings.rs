@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use glob::Pattern;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-use tintype_suite::runner::nearest;
-use tintype_suite::runner::policy::{self, Policy};
+use tintype_runner::nearest;
+use tintype_runner::policy::{self, Policy};
 
 use super::selector::Selector;
 use crate::problem::Problem;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use glob::Pattern;
 
-use super::packages::{Kind, Metadata, Package, Target};
+use super::packages::{Metadata, Package, Target, TargetKind};
 use super::settings::{CONVENTION, CommandSuite, Settings};
 use crate::problem::Problem;
 
@@ -15,11 +15,11 @@ pub struct Suite {
     pub id: Arc<str>,
     pub package: String,
     pub name: String,
-    pub source: Source,
+    pub definition: Definition,
 }
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum Definition {
     Target(Arc<Package>, Target),
     /// The doctests of this library.
     Doctests(Arc<Package>, Target),
@@ -27,33 +27,42 @@ pub enum Source {
 }
 
 impl Suite {
-    fn new(package: &str, name: String, source: Source) -> Suite {
-        Suite { id: format!("{package}:{name}").into(), package: package.to_owned(), name, source }
+    fn new(package: &str, name: String, definition: Definition) -> Suite {
+        Suite {
+            id: format!("{package}:{name}").into(),
+            package: package.to_owned(),
+            name,
+            definition,
+        }
     }
 
     /// The target that is built as its test binary, if it has one.
     pub fn target(&self) -> Option<(&Package, &Target)> {
-        match &self.source {
-            Source::Target(package, target) => Some((package, target)),
-            Source::Doctests(..) | Source::Command(_) => None,
+        match &self.definition {
+            Definition::Target(package, target) => Some((package, target)),
+            Definition::Doctests(..) | Definition::Command(_) => None,
         }
     }
 
     pub fn is_doctests(&self) -> bool {
-        matches!(self.source, Source::Doctests(..))
+        matches!(self.definition, Definition::Doctests(..))
     }
 
     /// Whether `cargo test` runs it without being asked to.
     pub fn is_tested(&self) -> bool {
-        self.target().is_none_or(|(_, target)| target.test)
+        match &self.definition {
+            Definition::Target(_, target) => target.test,
+            Definition::Doctests(_, library) => library.doctest,
+            Definition::Command(_) => true,
+        }
     }
 
     /// The name that the `tintype` library gives it in snapshot paths and records. The library has only
     /// the compiler's variables to go by, to which an example looks like any other program.
     pub fn library_name(&self) -> String {
         match self.target().map(|(_, target)| (target.kind(), &target.name)) {
-            Some((Kind::Test | Kind::Bench, name)) => name.replace('-', "_"),
-            Some((Kind::Example, name)) => format!("@bin-{name}"),
+            Some((TargetKind::Test | TargetKind::Bench, name)) => name.replace('-', "_"),
+            Some((TargetKind::Example, name)) => format!("@bin-{name}"),
             _ => self.name.clone(),
         }
     }
@@ -64,8 +73,8 @@ impl Suite {
         let covers = |glob: &Pattern| {
             glob.matches(&self.name) && glob.as_str().starts_with('@') == self.name.starts_with('@')
         };
-        match (&self.source, &settings.test.targets) {
-            (Source::Command(_), _) => true,
+        match (&self.definition, &settings.test.targets) {
+            (Definition::Command(_), _) => true,
             (_, Some(globs)) => globs.iter().any(|glob| covers(&glob.0)),
             (_, None) => CONVENTION
                 .iter()
@@ -81,20 +90,20 @@ pub fn everything(metadata: &Metadata, settings: &Settings) -> Result<Vec<Suite>
     for package in &metadata.packages {
         for target in &package.targets {
             let name = match target.kind() {
-                Kind::Test => target.name.clone(),
-                Kind::Lib => "@lib".to_owned(),
-                Kind::Bin => format!("@bin-{}", target.name),
-                Kind::Example => format!("@example-{}", target.name),
-                Kind::Bench => format!("@bench-{}", target.name),
-                Kind::CustomBuild => continue,
+                TargetKind::Test => target.name.clone(),
+                TargetKind::Lib => "@lib".to_owned(),
+                TargetKind::Bin => format!("@bin-{}", target.name),
+                TargetKind::Example => format!("@example-{}", target.name),
+                TargetKind::Bench => format!("@bench-{}", target.name),
+                TargetKind::CustomBuild => continue,
             };
             suites.push(Suite::new(
                 &package.name,
                 name,
-                Source::Target(Arc::clone(package), target.clone()),
+                Definition::Target(Arc::clone(package), target.clone()),
             ));
-            if target.doctest && target.kind() == Kind::Lib {
-                let doctests = Source::Doctests(Arc::clone(package), target.clone());
+            if target.kind() == TargetKind::Lib {
+                let doctests = Definition::Doctests(Arc::clone(package), target.clone());
                 suites.push(Suite::new(&package.name, "@doc".to_owned(), doctests));
             }
         }
@@ -103,7 +112,7 @@ pub fn everything(metadata: &Metadata, settings: &Settings) -> Result<Vec<Suite>
         suites.push(Suite::new(
             &command.suite.package,
             command.suite.name.clone(),
-            Source::Command(command.clone()),
+            Definition::Command(command.clone()),
         ));
     }
     suites.sort_by(|a, b| (&a.package, &a.name).cmp(&(&b.package, &b.name)));

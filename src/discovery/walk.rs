@@ -1,11 +1,12 @@
 //! Lists files under a root, whatever git ignores, without entering what belongs to someone else.
 
-use std::ffi::OsString;
-use std::fs::{self, FileType};
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
+use ignore::{DirEntry, WalkBuilder};
+use tintype_core::store::STATE;
 
 use super::{manifest, settings};
 
@@ -22,94 +23,73 @@ pub struct Listing {
 }
 
 /// The regular files under `root` whose name `is_wanted`. Links are not followed.
-pub fn files(root: &Path, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Listing {
-    visit(root, "", is_foreign, is_wanted)
+pub fn files(root: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Listing {
+    let (own_root, has_skipped) = (root.to_owned(), Arc::new(AtomicBool::new(false)));
+    let skip_noted = Arc::clone(&has_skipped);
+    let listing = walk(root, is_wanted, move |dir| {
+        let is_repository = dir.join(".git").exists();
+        skip_noted.fetch_or(is_repository, Relaxed);
+        !is_repository && !is_other_workspace(&own_root, dir)
+    });
+    Listing { has_skipped_repository: has_skipped.load(Relaxed), ..listing }
 }
 
 /// Like [`files`], but it also enters nested repositories and workspaces.
-pub fn files_of_anyone(root: &Path, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Listing {
-    visit(root, "", |_, _, entries| is_build_output(entries), is_wanted)
+pub fn files_of_anyone(root: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Listing {
+    walk(root, is_wanted, |_| true)
 }
 
-type Entries = [(OsString, FileType)];
-
-fn visit(
+fn walk(
     root: &Path,
-    prefix: &str,
-    is_foreign: fn(&Path, &Path, &Entries) -> bool,
-    is_wanted: &(dyn Fn(&str) -> bool + Sync),
+    is_wanted: &dyn Fn(&str) -> bool,
+    may_enter: impl Fn(&Path) -> bool + Send + Sync + 'static,
 ) -> Listing {
-    let dir = root.join(prefix);
-    let mut listing = Listing::default();
-    let entries = match read_entries(&dir) {
-        Ok(entries) if prefix.is_empty() || !is_foreign(root, &dir, &entries) => entries,
-        Ok(entries) => return Listing { has_skipped_repository: has(&entries, ".git"), ..listing },
-        Err(error) if error.kind() != ErrorKind::NotFound => {
-            listing.complaints.push(format!("cannot look in {}: {error}", dir.display()));
-            return listing;
-        }
-        _ => return listing,
+    let is_searched = move |entry: &DirEntry| {
+        !entry.file_type().is_some_and(|it| it.is_dir())
+            || (!is_generated(entry.path()) && may_enter(entry.path()))
     };
-    let has_manifest = entries.iter().any(|(name, _)| name == manifest::FILE_NAME);
-    let mut folders = Vec::new();
-    for (name, kind) in entries {
-        match name.to_str() {
-            Some(".git" | ".hg" | ".jj" | ".svn" | "node_modules") => {}
-            Some("state") if prefix == ".tintype/" => {}
-            Some("target") if has_manifest => {}
-            Some(name) if kind.is_dir() => folders.push(format!("{prefix}{name}/")),
-            Some(name) if kind.is_file() && is_wanted(name) => {
-                listing.files.push(format!("{prefix}{name}"))
+    let mut listing = Listing::default();
+    for entry in WalkBuilder::new(root).standard_filters(false).filter_entry(is_searched).build() {
+        let entry = match entry {
+            Ok(entry) if entry.depth() > 0 && is_wanted(&entry.file_name().to_string_lossy()) => {
+                entry
             }
-            Some(name) if kind.is_symlink() && is_wanted(name) => {
-                listing.links.push(format!("{prefix}{name}"))
+            Err(error)
+                if error.io_error().is_none_or(|it| it.kind() != std::io::ErrorKind::NotFound) =>
+            {
+                listing.complaints.push(format!("cannot look in {error}"));
+                continue;
             }
-            None if is_wanted(&name.to_string_lossy()) => {
-                listing
-                    .complaints
-                    .push(format!("the name of {} is not valid Unicode", dir.join(name).display()));
-            }
-            _ => {}
+            _ => continue,
+        };
+        let list = match entry.file_type() {
+            Some(file_type) if file_type.is_file() => &mut listing.files,
+            Some(file_type) if file_type.is_symlink() => &mut listing.links,
+            _ => continue,
+        };
+        match entry.path().strip_prefix(root).ok().and_then(Path::to_str) {
+            Some(path) => list.push(path.replace(MAIN_SEPARATOR, "/")),
+            None => listing
+                .complaints
+                .push(format!("the name of {} is not valid Unicode", entry.path().display())),
         }
-    }
-    for below in folders
-        .par_iter()
-        .map(|folder| visit(root, folder, is_foreign, is_wanted))
-        .collect::<Vec<_>>()
-    {
-        listing.files.extend(below.files);
-        listing.links.extend(below.links);
-        listing.has_skipped_repository |= below.has_skipped_repository;
-        listing.complaints.extend(below.complaints);
     }
     listing
 }
 
-fn read_entries(dir: &Path) -> std::io::Result<Vec<(OsString, FileType)>> {
-    fs::read_dir(dir)?
-        .map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?))))
-        .collect()
+/// A folder that a tool fills: version control's, a package manager's, a build's or Tintype's own state.
+fn is_generated(dir: &Path) -> bool {
+    [".git", ".hg", ".jj", ".svn", "node_modules", STATE].iter().any(|name| dir.ends_with(name))
+        || (dir.ends_with("target") && dir.with_file_name(manifest::FILE_NAME).exists())
+        || ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|name| dir.join(name).exists())
 }
 
-fn has(entries: &Entries, wanted: &str) -> bool {
-    entries.iter().any(|(name, _)| name == wanted)
-}
-
-fn is_build_output(entries: &Entries) -> bool {
-    has(entries, "CACHEDIR.TAG") || has(entries, ".rustc_info.json")
-}
-
-/// Build output, another repository, another workspace, or some run's pending folder.
-fn is_foreign(root: &Path, dir: &Path, entries: &Entries) -> bool {
-    let has = |wanted: &str| has(entries, wanted);
-    if has(".git") || is_build_output(entries) {
-        return true;
-    }
-    if has(manifest::FILE_NAME) {
+/// The root of another Cargo or Tintype workspace, a member of one, or some run's pending folder.
+fn is_other_workspace(root: &Path, dir: &Path) -> bool {
+    if dir.join(manifest::FILE_NAME).exists() {
         // The root may have been set to a folder that holds the workspace, or lies within it.
         let is_ours = |its_root: &Path| its_root == root || !its_root.starts_with(root);
         return manifest::workspace_root(dir).is_ok_and(|its_root| !is_ours(&its_root));
     }
-    has(settings::FILE_NAME)
-        || (has(".tintype") && dir.join(tintype::internal::store::STATE).is_dir())
+    dir.join(settings::FILE_NAME).exists() || dir.join(STATE).is_dir()
 }

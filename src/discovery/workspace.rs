@@ -4,7 +4,7 @@ use std::env;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tintype::internal::store::{self, Store};
+use tintype_core::store::{self, Store};
 
 use super::manifest;
 use super::settings::{self, Settings};

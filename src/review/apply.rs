@@ -1,78 +1,29 @@
-//! Carries out decisions: under the lock, journal first.
+//! Carries out plans: under the lock, and journal first.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use tintype::internal::store;
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::interrupt::{self, Deferral};
+use tintype_core::store;
 
-use super::journal::{self, Journal};
-use super::planning::{self, Step, Write};
-use super::{files, undo};
-use crate::discovery::candidates::Candidate;
+use super::exclusion::Exclusion;
+use super::journal::{self, Item, Journal};
+use super::outcome::{Mark, Outcome};
+use super::undo;
+use crate::discovery::lock::WorkspaceLock;
 use crate::discovery::workspace::Workspace;
-use crate::run::lock::{IfLocked, WorkspaceLock};
+use crate::snapshots::step::{Decision, FileEdit, Plan, Role, Skipped, Step};
+use crate::snapshots::{self, AnyCandidate, files};
 use crate::tty::Console;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Approve,
-    Reject,
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    pub done: Vec<String>,
-    pub skipped: Vec<Skipped>,
-    /// Where in the journal it starts, if it changed anything.
-    pub mark: Option<Mark>,
-}
-
-pub struct Skipped {
-    pub id: String,
-    pub reason: String,
-}
-
-#[derive(Clone, Copy)]
-pub struct Mark(u64);
-
-/// The decisions of one command, which one `undo` takes back.
+/// Carries out the decisions of one command, which one `undo` takes back.
 pub struct Applier<'a> {
     workspace: &'a Workspace,
     console: Console,
     /// The caller's, if it holds one throughout.
     lock: Option<&'a WorkspaceLock>,
     journal: Option<Journal>,
-}
-
-/// While this lives, no run and no test changes a candidate, and no signal ends the program.
-pub struct Exclusion {
-    _workspace: Option<WorkspaceLock>,
-    _candidates: File,
-    _deferral: Deferral,
-}
-
-impl Exclusion {
-    pub fn take(
-        workspace: &Workspace,
-        held: Option<&WorkspaceLock>,
-        console: Console,
-    ) -> Result<Exclusion> {
-        let lock = held
-            .is_none()
-            .then(|| WorkspaceLock::take(workspace, IfLocked::Wait, console))
-            .transpose()?;
-        let candidates =
-            workspace.store.open_candidate_lock().and_then(|file| file.lock().map(|()| file));
-        Ok(Exclusion {
-            _workspace: lock,
-            _candidates: candidates.context("cannot lock the candidates")?,
-            _deferral: interrupt::defer(),
-        })
-    }
 }
 
 impl<'a> Applier<'a> {
@@ -84,55 +35,50 @@ impl<'a> Applier<'a> {
         Applier { workspace, console, lock, journal: None }
     }
 
-    pub fn decide(&mut self, verdict: Verdict, candidates: &[&Candidate]) -> Result<Outcome> {
+    pub fn decide(
+        &mut self,
+        decision: Decision,
+        candidates: &[AnyCandidate<'_>],
+    ) -> Result<Outcome> {
         if candidates.is_empty() {
             return Ok(Outcome::default());
         }
         let store = &self.workspace.store;
-        self.apply(|| planning::plan(store, verdict, candidates))
+        self.apply(|| snapshots::plan_decision(store, decision, candidates))
     }
 
-    /// `plan` runs under the lock. One bad step is skipped, and the rest go on.
-    pub fn apply<'s>(
-        &mut self,
-        plan: impl FnOnce() -> Vec<Result<Step<'s>, Skipped>>,
-    ) -> Result<Outcome> {
+    /// `plan` is called under the lock. A step that fails is skipped, and the rest go on.
+    pub fn apply<'s>(&mut self, plan: impl FnOnce() -> Plan<'s>) -> Result<Outcome> {
         let _exclusion = Exclusion::take(self.workspace, self.lock, self.console)?;
-        let (mut steps, mut outcome) = (Vec::new(), Outcome::default());
-        for step in plan() {
-            match step {
-                Ok(step) => steps.push(step),
-                Err(skipped) => outcome.skipped.push(skipped),
-            }
-        }
-        if steps.iter().any(|step| !step.writes.is_empty()) {
+        let Plan { steps, skipped } = plan();
+        let mut outcome = Outcome { skipped, ..Outcome::default() };
+        if steps.iter().any(|step| !step.edits.is_empty()) {
             let start = self
-                .journal_of(&steps)
+                .write_journal(&steps)
                 .context("cannot write the undo journal, so nothing was changed")?;
             outcome.mark = Some(Mark(start));
         }
-        let results: Vec<_> =
-            steps.par_iter().map(|step| step.writes.iter().try_for_each(execute)).collect();
+        let results: Vec<_> = steps.par_iter().map(|step| make_edits(&step.edits)).collect();
         for (step, result) in steps.iter().zip(results) {
-            let ids = step.item.ids.iter().map(|id| id.to_string());
             match result {
-                Ok(()) => outcome.done.extend(ids),
-                Err(error) => outcome
-                    .skipped
-                    .extend(ids.map(|id| Skipped { id, reason: format!("cannot write: {error}") })),
+                Ok(()) => outcome.done.extend(step.ids.iter().map(|id| id.to_string())),
+                Err(error) => outcome.skipped.extend(
+                    step.ids.iter().map(|id| Skipped::new(id, &format!("cannot write: {error}"))),
+                ),
             }
         }
         Ok(outcome)
     }
 
-    fn journal_of(&mut self, steps: &[Step<'_>]) -> io::Result<u64> {
+    fn write_journal(&mut self, steps: &[Step<'_>]) -> io::Result<u64> {
+        let items: Vec<Item<'_>> = steps.par_iter().map(Item::of).collect::<io::Result<_>>()?;
         let state_dir = self.workspace.state_dir();
         // Another command may have come between two answers, and undo goes back in order.
         let journal = match self.journal.take().filter(|journal| journal.is_latest(&state_dir)) {
             Some(journal) => journal,
             None => Journal::create(&state_dir)?,
         };
-        let start = self.journal.insert(journal).append(steps.iter().map(|step| &step.item))?;
+        let start = self.journal.insert(journal).append(items.iter())?;
         journal::forget_old(&state_dir)?;
         Ok(start)
     }
@@ -158,20 +104,18 @@ impl<'a> Applier<'a> {
     }
 }
 
-fn execute(write: &Write<'_>) -> io::Result<()> {
-    match write {
-        Write::Replace { path, bytes } => files::write(path, bytes, None),
-        Write::Promote { candidate, path, bytes } => files::promote(candidate, path, bytes),
-        Write::Remove(path) => store::remove(path),
+fn make_edits(mut edits: &[FileEdit<'_>]) -> io::Result<()> {
+    // Giving a file the bytes of a candidate that then goes is one rename.
+    if let [FileEdit { role: Role::Approved, path, after: Some(bytes), .. }, candidate, rest @ ..] =
+        edits
+        && (candidate.role, candidate.before.as_ref(), &candidate.after)
+            == (Role::Candidate, Some(bytes), &None)
+    {
+        files::promote(&candidate.path, path, bytes)?;
+        edits = rest;
     }
-}
-
-impl Outcome {
-    /// Names what was skipped, and gives the exit code.
-    pub fn report_skipped(&self, console: Console) -> Exit {
-        for Skipped { id, reason } in &self.skipped {
-            console.error(&format!("{}: {reason}", tintype::internal::text::one_line(id)));
-        }
-        if self.skipped.is_empty() { Exit::Done } else { Exit::Failed }
-    }
+    edits.iter().try_for_each(|edit| match &edit.after {
+        Some(bytes) => files::write(&edit.path, bytes, None),
+        None => store::remove(&edit.path),
+    })
 }

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use tintype_core::event::Mismatch;
 
-use super::apply::{Applier, Verdict};
-use crate::discovery::candidates::{Candidate, Inventory, Status};
-use crate::discovery::query::Query;
+use super::apply::Applier;
+use crate::discovery::lock::WorkspaceLock;
 use crate::discovery::workspace::Workspace;
-use crate::run::lock::WorkspaceLock;
+use crate::snapshots::query::Query;
+use crate::snapshots::step::Decision;
+use crate::snapshots::{Change, Inventory, Status};
 use crate::tty::Console;
 
 /// Which of a run's candidates to approve: those that any of the three selects.
@@ -18,15 +20,15 @@ pub struct Approval {
     pub all: bool,
 }
 
-/// Returns the ids that were approved, out of `ids`.
+/// Returns the ids of the mismatches that were approved.
 pub fn approve(
     workspace: &Workspace,
     lock: &WorkspaceLock,
     approval: &Approval,
-    ids: HashSet<String>,
+    mismatches: &[Mismatch],
     console: Console,
 ) -> Result<HashSet<String>> {
-    let inventory = Inventory::of(&workspace.store, ids)?;
+    let inventory = Inventory::of(&workspace.store, mismatches)?;
     let mut asked_for = HashSet::new();
     for query in approval.queries.iter().filter(|_| inventory.ids().next().is_some()) {
         match inventory.matching(std::slice::from_ref(query)) {
@@ -36,13 +38,14 @@ pub fn approve(
         }
     }
     let candidates = inventory.read();
-    let is_wanted = |it: &&Candidate| {
+    let is_wanted = |it: &Change| {
         approval.all
             || (approval.first_time && it.status == Status::New)
             || asked_for.contains(&it.id)
     };
-    let wanted: Vec<&Candidate> = candidates.iter().filter(is_wanted).collect();
-    let outcome = Applier::new(workspace, Some(lock), console).decide(Verdict::Approve, &wanted)?;
+    let wanted = Vec::from_iter(candidates.iter().filter(|it| is_wanted(it.change)));
+    let outcome =
+        Applier::new(workspace, Some(lock), console).decide(Decision::Approve, &wanted)?;
     outcome.report_skipped(console);
     Ok(outcome.done.into_iter().collect())
 }

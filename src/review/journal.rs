@@ -12,7 +12,10 @@ use std::io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tintype::internal::fingerprint::Fingerprint;
+use tintype_core::fingerprint::Fingerprint;
+
+use crate::snapshots::files;
+use crate::snapshots::step::{FileEdit, Role, Step};
 
 const MARKER: &[u8] = b"\ntintype undo v1\n";
 const UNFINISHED: u8 = b'?';
@@ -20,7 +23,7 @@ const FINISHED: u8 = b'!';
 const KEPT: usize = 20;
 const EXTENSION: &str = "undo";
 
-/// Changes that belong together: they are made in order, and taken back as one.
+/// One [`Step`], as much of it as an undo needs.
 #[derive(Serialize, Deserialize)]
 pub struct Item<'a> {
     pub ids: Vec<Cow<'a, str>>,
@@ -43,10 +46,30 @@ pub struct FileChange<'a> {
     pub mode: Option<u32>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
-    Approved,
-    Candidate,
+impl<'a> Item<'a> {
+    pub fn of(step: &'a Step<'_>) -> io::Result<Item<'a>> {
+        let change = |FileEdit { path, role, before, after }: &'a FileEdit<'_>| {
+            // A pending folder may be on another drive, where no relative path reaches.
+            let stored_path = step
+                .store
+                .id_of(path)
+                .or_else(|error| path.to_str().map(str::to_owned).ok_or(error));
+            Ok(FileChange {
+                path: stored_path.map_err(io::Error::other)?,
+                role: *role,
+                before: before.as_deref().map(Cow::Borrowed),
+                after: after.as_deref().map(|bytes| Fingerprint::of(bytes).0),
+                mode: (after.is_none() && *role == Role::Approved)
+                    .then(|| files::mode_of(path))
+                    .flatten(),
+            })
+        };
+        Ok(Item {
+            ids: step.ids.iter().copied().map(Cow::Borrowed).collect(),
+            files: step.edits.iter().map(change).collect::<io::Result<_>>()?,
+            records: step.records.clone(),
+        })
+    }
 }
 
 pub struct Journal {

@@ -7,13 +7,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use tintype::internal::fingerprint::Fingerprint;
-use tintype::internal::store::{self, Store};
+use tintype_core::fingerprint::Fingerprint;
+use tintype_core::store::{self, Store};
 
-use super::apply::{Exclusion, Outcome, Skipped};
-use super::journal::{self, FileChange, Item, Role};
-use super::{files, planning};
+use super::exclusion::Exclusion;
+use super::journal::{self, FileChange, Item};
+use super::outcome::Outcome;
 use crate::discovery::workspace::Workspace;
+use crate::snapshots::files;
+use crate::snapshots::step::{Role, Skipped};
 use crate::tty::Console;
 
 pub struct Undone {
@@ -114,7 +116,8 @@ fn restore_item(
 ) -> Result<(), String> {
     let mut due = Vec::new();
     for change in &item.files {
-        let current = planning::read(store, &store.root().join(&change.path))?;
+        let current = files::read(store, &store.root().join(&change.path))
+            .map_err(|error| error.to_string())?;
         if current.as_deref().map(|bytes| Fingerprint::of(bytes).0) == change.after {
             due.push(change);
         } else if change.role == Role::Approved && !is_back(change, current.as_deref()) {

@@ -5,16 +5,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::interrupt;
-use tintype_suite::runner::report::{self, Report, Summary};
-use tintype_suite::runner::result::{CaseResult, Cause, Status, WHOLE_SUITE};
+use tintype_core::event::Target;
+use tintype_runner::exit::Exit;
+use tintype_runner::interrupt;
+use tintype_runner::report::{self, Report, Summary};
+use tintype_runner::result::{CaseResult, Cause, Status, WHOLE_SUITE};
 
-use super::history::History;
-use super::lock::{IfLocked, WorkspaceLock};
-use super::plan::{Rerun, Selected};
+use super::execution::{Execution, INSTA_SUITE, Scratch};
+use super::history::{History, Rerun};
+use super::plan::Selected;
+use super::reports;
 use super::request::Request;
-use super::{Execution, INSTA_SUITE, Scratch, report_options};
+use crate::discovery::lock::{IfLocked, WorkspaceLock};
 use crate::discovery::workspace::Workspace;
 use crate::tty::Console;
 
@@ -27,15 +29,16 @@ pub struct Confirmation<'a> {
 }
 
 /// The verdicts of the second run.
+#[derive(Default)]
 pub struct Confirmed {
-    pub summary: Summary,
+    summary: Summary,
 }
 
 /// Whether the case's mismatches may be all that was wrong with it, and all have been approved.
 pub fn is_approved(case: &CaseResult, approved: &HashSet<String>) -> bool {
     matches!(case.status, Status::Failed(Cause::Snapshot | Cause::Test))
         && !case.mismatches.is_empty()
-        && case.mismatches.iter().all(|it| approved.contains(&it.id))
+        && case.mismatches.iter().all(|it| approved.contains(&*it.id))
 }
 
 impl Confirmation<'_> {
@@ -63,7 +66,7 @@ impl Confirmation<'_> {
         } else {
             &text
         })?;
-        Ok(confirmed.summary.closing().exit)
+        Ok(confirmed.summary.conclusion().exit)
     }
     /// `failures` are the first run's. The caller holds the workspace lock.
     pub fn run(
@@ -76,24 +79,37 @@ impl Confirmation<'_> {
             failures.iter().filter(|it| *it.0 != *INSTA_SUITE && is_approved(&it.1, approved))
         {
             let cases = rerun.entry(suite.to_string()).or_insert(Some([].into()));
-            // Any case of the suite may reach a literal.
-            if case.name == WHOLE_SUITE || case.mismatches.iter().any(|it| it.is_literal()) {
+            if case.name == WHOLE_SUITE {
                 *cases = None;
             }
             cases.iter_mut().for_each(|cases| _ = cases.insert(case.name.clone()));
         }
         if rerun.is_empty() {
-            return Ok(Confirmed { summary: Summary::default() });
+            return Ok(Confirmed::default());
         }
+        // Tests say which of Tintype's files they use. Any test may use a literal, or one of insta's files.
+        let has_unknown_users = |(_, case): &(Arc<str>, CaseResult)| {
+            let mut approved_ones = case.mismatches.iter().filter(|it| approved.contains(&*it.id));
+            approved_ones.any(|it| matches!(it.target, Target::Literal { .. } | Target::InstaFile))
+        };
 
         let Confirmation { workspace, request, run_id, console } = *self;
-        let plan = Selected::new(workspace, request, Some(rerun))?.build(console.quiet())?;
+        let mut selected = Selected::new(workspace, request, Some(rerun))?;
+        if failures.iter().any(has_unknown_users) {
+            selected.add_every_test_binary()?;
+        }
+        let plan = selected.build(console.quiet())?;
         let (scratch, store) = (Scratch::new(workspace)?, &workspace.store);
-        let report = Report::new(report_options(request, store, console), Vec::new());
+        let report = reports::unwritten(request, store, console);
         let execution =
             Execution { request, plan: &plan, store, scratch: &scratch, run_id, report: &report };
         execution.run(&History::default(), true)?;
-        Ok(Confirmed { summary: report.finish(Summary::closing)?.0 })
+        let mut summary = report.finish(Summary::conclusion)?.0;
+        // A case that had failed for some other reason keeps its first verdict.
+        let unrelated = failures.iter().filter(|it| !is_approved(&it.1, approved));
+        let unrelated: HashSet<_> = unrelated.map(|(suite, case)| (suite, &case.name)).collect();
+        summary.failures.retain(|(suite, case)| !unrelated.contains(&(suite, &case.name)));
+        Ok(Confirmed { summary })
     }
 }
 
@@ -131,7 +147,7 @@ impl Confirmed {
             {
                 case.forgive();
             } else {
-                case.mismatches.retain(|mismatch| !approved.contains(&mismatch.id));
+                case.mismatches.retain(|mismatch| !approved.contains(&*mismatch.id));
             }
         });
         report.release(

@@ -5,15 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tintype::internal::store;
-use tintype_suite::runner::report::Summary;
-use tintype_suite::runner::result::{Status, WHOLE_SUITE};
-
-use super::plan::Rerun;
+use tintype_core::store;
+use tintype_runner::report::Summary;
+use tintype_runner::result::{Status, WHOLE_SUITE};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct History {
     suites: BTreeMap<String, Entry>,
+    /// Tests needed different values for one snapshot, and no whole run has shown otherwise since.
+    #[serde(default)]
+    pub has_conflict: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -41,11 +42,12 @@ impl History {
         serde_json::from_slice(&fs::read(path(state_dir)).ok()?).ok()
     }
 
-    /// What `--failed` runs.
-    pub fn failures(&self) -> Rerun {
+    /// What `--failed` runs; `None` for everything. A conflict shows only if the test that passed runs too.
+    pub fn failures(&self) -> Option<Rerun> {
         let failed = self.suites.iter().filter(|(_, entry)| entry.has_failed());
         let cases = |entry: &Entry| (!entry.has_failed_whole).then(|| entry.failed_cases.clone());
-        failed.map(|(suite, entry)| (suite.clone(), cases(entry))).collect()
+        (!self.has_conflict)
+            .then(|| failed.map(|(suite, entry)| (suite.clone(), cases(entry))).collect())
     }
 
     pub fn note_failed_whole(&mut self, suite: &str) {
@@ -101,3 +103,6 @@ impl History {
         }
     }
 }
+
+/// What to run again, by suite id: some cases, or with `None` the whole suite.
+pub type Rerun = BTreeMap<String, Option<BTreeSet<String>>>;

@@ -6,16 +6,15 @@
 use std::collections::{HashMap, HashSet};
 use std::{fs, io};
 
-use tintype::internal::part::Part;
-use tintype::internal::record::Origin;
-use tintype::internal::store::{self, Store};
-use tintype_suite::case_file::pending;
-use tintype_suite::runner::report::Summary;
-use tintype_suite::runner::result::{Cause, Status};
+use tintype_core::fragment::Fragment;
+use tintype_core::record::Origin;
+use tintype_core::store::{self, Store};
+use tintype_runner::report::Summary;
+use tintype_runner::result::{Cause, Status};
 
 use super::plan::Plan;
-use crate::discovery::records::Records;
-use crate::review::import;
+use crate::snapshots;
+use crate::snapshots::records::Records;
 
 /// Removes from `kept` what this run, whose own candidates are in `written`, did not propose again.
 pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary) -> io::Result<()> {
@@ -26,7 +25,7 @@ pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary)
 
     let records = Records::read(kept)?;
     // A case file as a whole has a candidate only from `--reformat`, whose cases no other run lists.
-    let case_files = pending::files_used(summary);
+    let case_files = summary.case_files();
     let has_ended = |id: &&str| {
         !case_files.contains(id)
             && records.latest(id).is_some_and(|it| verdicts.has_ended(&it.origin))
@@ -35,7 +34,7 @@ pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary)
         .owners
         .iter()
         .filter(|(_, (suite, case))| is_elsewhere && verdicts.ended.contains(&(suite, case)));
-    for id in records.ids().filter(has_ended).chain(used.map(|(id, _)| id.as_str())) {
+    for id in records.ids().filter(has_ended).chain(used.map(|(id, _)| &**id)) {
         let is_proposed_again = proposed.get(id).is_some_and(|path| {
             !is_elsewhere || fs::read(path).ok() == fs::read(kept.candidate_path(id)).ok()
         });
@@ -44,16 +43,22 @@ pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary)
         }
     }
 
-    for path in
-        kept.part_paths()?.into_iter().filter(|path| !path.starts_with(import::parts_dir(kept)))
+    for path in kept
+        .fragment_paths()?
+        .into_iter()
+        .filter(|path| !path.starts_with(snapshots::imported_dir(kept)))
     {
         let bytes = fs::read(&path).unwrap_or_default();
-        let Some(part) = Part::decode(&bytes).filter(|part| verdicts.has_ended(&part.origin))
+        let Some(fragment) =
+            Fragment::decode(&bytes).filter(|fragment| verdicts.has_ended(&fragment.origin))
         else {
             continue;
         };
-        let twin = written.parts_dir().join(path.strip_prefix(kept.parts_dir()).unwrap_or(&path));
-        if !(proposed.contains_key(&*part.id()) && fs::read(twin).is_ok_and(|twin| twin == bytes)) {
+        let twin =
+            written.fragments_dir().join(path.strip_prefix(kept.fragments_dir()).unwrap_or(&path));
+        if !(proposed.contains_key(&*fragment.id())
+            && fs::read(twin).is_ok_and(|twin| twin == bytes))
+        {
             store::remove(&path)?;
         }
     }

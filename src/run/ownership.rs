@@ -7,9 +7,9 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use tintype::internal::slug::{self, STORE};
-use tintype::internal::store;
-use tintype_suite::runner::report::{Summary, Unreferenced};
+use tintype_core::slug::{self, STORE};
+use tintype_core::store;
+use tintype_runner::report::{Summary, Unreferenced};
 
 use super::plan::Plan;
 use crate::discovery::manifest::{self, Manifest};
@@ -33,6 +33,8 @@ struct Vocabulary {
     slug: String,
     /// Whether some test may choose its snapshot's path, with `Context::at`.
     calls_at: bool,
+    /// Whether it may have tests whose names are nowhere in its Rust files.
+    may_generate_names: bool,
 }
 
 pub fn unreferenced(workspace: &Workspace, plan: &Plan<'_>, summary: &Summary) -> Unreferenced {
@@ -73,7 +75,7 @@ impl<'a> Evidence<'a> {
     fn not_used(&self, folder: &str) -> Vec<String> {
         let files = walk::files(&self.workspace.root().join(folder), &is_approved_snapshot).files;
         let ids = files.into_iter().map(|path| [folder, &path].concat());
-        ids.filter(|id| !self.summary.owners.contains_key(id)).collect()
+        ids.filter(|id| !self.summary.owners.contains_key(id.as_str())).collect()
     }
 
     fn in_store(&self, found: &mut Unreferenced) {
@@ -180,8 +182,11 @@ impl<'a> Evidence<'a> {
                 .map(|end| &stem[..end])
                 .find(|prefix| !modules.contains(prefix))
                 .unwrap_or(stem);
-            if !self.vocabulary(package).has(last_part(missing)) {
-                found.orphaned.push(id);
+            match &*self.vocabulary(package) {
+                vocabulary if vocabulary.has(last_part(missing)) => {}
+                // Under another feature, a macro or an included file may bring the case back.
+                vocabulary if vocabulary.may_generate_names => found.unused.push(id),
+                _ => found.orphaned.push(id),
             }
         }
     }
@@ -260,14 +265,16 @@ impl<'a> Evidence<'a> {
 
 impl Vocabulary {
     fn of(package: &Package) -> Vocabulary {
-        let (mut text, mut calls_at) = (String::from(" "), false);
+        let (mut text, mut calls_at, mut may_generate_names) = (String::from(" "), false, false);
         for (path, code) in package.sources() {
             let words = source::words(&code);
             calls_at |= words.windows(2).any(|pair| pair == [".", "at"]);
+            may_generate_names |=
+                source::calls_any_macro(&code, &["include", "paste", "concat_idents"]);
             let path = path.strip_prefix(package.dir()).unwrap_or(&path).to_string_lossy();
             text.extend([&path, " ", &words.join(" "), " "]);
         }
-        Vocabulary { slug: slug::slug(&text), calls_at }
+        Vocabulary { slug: slug::slug(&text), calls_at, may_generate_names }
     }
 
     /// Whether the source still has a name that gives this part of a path. Its case may be behind a `cfg`.

@@ -1,37 +1,34 @@
 //! From a request to built suites, and from those to running ones.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use tintype::internal::store::Store;
-use tintype::internal::text::count;
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::process::Orphans;
-use tintype_suite::runner::report::Summary;
-use tintype_suite::runner::result::{Cause, Status, SuiteResult};
+use tintype_core::store::Store;
+use tintype_core::text::count;
+use tintype_runner::exit::Exit;
+use tintype_runner::process::Orphans;
+use tintype_runner::report::Summary;
+use tintype_runner::result::{Cause, Status, SuiteResult};
 
 use super::cargo::{Builder, Built, Config};
-use super::history::History;
-use super::job::{Job, Run};
-use super::kind::{self, CustomHarness, Manifests};
-use super::launcher::Launcher;
+use super::history::{History, Rerun};
 use super::request::Request;
-use super::schedule::{self, Task, Way};
+use super::schedule;
+use super::suites::detect::{self, CustomHarness, Manifests};
+use super::suites::job::{Job, Run};
+use super::suites::launcher::Launcher;
+use super::suites::task::{SuiteKind, Task};
 use crate::discovery::packages::Metadata;
 use crate::discovery::scope::{Scope, Suites};
-use crate::discovery::suites::{self, Source, Suite};
+use crate::discovery::suites::{self, Definition, Suite};
 use crate::discovery::workspace::Workspace;
-use crate::insta::running::Pass;
 use crate::problem::Problem;
+use crate::run::insta::Pass;
 use crate::tty::Console;
 
 pub type SuiteCases = (Arc<str>, Option<Vec<String>>);
-
-/// What to run again, by suite id: some cases, or with `None` the whole suite.
-pub type Rerun = BTreeMap<String, Option<BTreeSet<String>>>;
 
 /// The suites that a request comes to, before they are built.
 pub struct Selected<'a> {
@@ -72,6 +69,18 @@ impl<'a> Selected<'a> {
             None => select(workspace, &request.scope, &metadata)?,
         };
         Ok(Selected { workspace, request, config, metadata, suites, rerun })
+    }
+
+    /// Widens a rerun to the whole of each of its suites, and of every other test binary in the request's scope.
+    pub fn add_every_test_binary(&mut self) -> Result<()> {
+        let Some(rerun) = &mut self.rerun else { return Ok(()) };
+        let in_scope =
+            self.request.scope.select(&self.metadata, &self.workspace.settings)?.selected;
+        let others =
+            in_scope.into_iter().filter(|it| it.target().is_some() && !rerun.contains_key(&*it.id));
+        self.suites.selected.extend(others);
+        rerun.extend(self.suites.selected.iter().map(|suite| (suite.id.to_string(), None)));
+        Ok(())
     }
 
     pub fn build(self, console: Console) -> Result<Plan<'a>> {
@@ -189,32 +198,36 @@ impl Plan<'_> {
 
         let (mut tasks, mut not_run) = (Vec::new(), Vec::new());
         for job in &jobs {
-            if let Source::Command(command) = &job.suite.source {
-                tasks.push(Task { job, way: Way::Command(command, store) });
+            if let Definition::Command(command) = &job.suite.definition {
+                tasks.push(Task { job, kind: SuiteKind::Command(command, store) });
             } else if self.built.launches(job.suite).is_empty() {
                 not_run.extend(self.verdict_without_launch(job.suite));
             }
             for launch in self.built.launches(job.suite) {
                 let launcher = Launcher { launch, store, insta: run.insta, pass: Pass::Verdict };
-                let way = match job.suite.target() {
-                    None => Way::Doctests(launcher),
+                let kind = match job.suite.target() {
+                    None => SuiteKind::Doctests(launcher),
                     Some((package, target)) if manifests.uses_libtest(package, target) => {
-                        Way::Libtest(launcher)
+                        SuiteKind::Libtest(launcher)
                     }
-                    Some(_) => match kind::custom_harness(&launch.program)? {
-                        CustomHarness::Tintype => Way::Harness(launcher),
-                        CustomHarness::Mimic => Way::Mimic(launcher, &request.raw_args.shared),
-                        CustomHarness::Unknown => Way::Foreign(launcher, &request.raw_args.shared),
+                    Some(_) => match detect::custom_harness(&launch.program)? {
+                        CustomHarness::Tintype => SuiteKind::Harness(launcher),
+                        CustomHarness::Mimic => {
+                            SuiteKind::Mimic(launcher, &request.raw_args.shared)
+                        }
+                        CustomHarness::Unknown => {
+                            SuiteKind::Foreign(launcher, &request.raw_args.shared)
+                        }
                     },
                 };
-                tasks.push(Task { job, way });
+                tasks.push(Task { job, kind });
             }
         }
 
         // A foreign harness that runs by itself may have any options, even ones that Tintype has too.
-        if tasks.iter().all(|task| matches!(task.way, Way::Foreign(..))) {
+        if tasks.iter().all(|task| matches!(task.kind, SuiteKind::Foreign(..))) {
             for task in &mut tasks {
-                if let Way::Foreign(_, args) = &mut task.way {
+                if let SuiteKind::Foreign(_, args) = &mut task.kind {
                     *args = &request.raw_args.all;
                 }
             }
@@ -222,8 +235,10 @@ impl Plan<'_> {
             bail!(problem);
         }
         tasks.retain(|task| {
-            matches!(task.way, Way::Libtest(_) | Way::Harness(_) | Way::Mimic(..))
-                || task.job.is_in_partition_as_a_whole()
+            matches!(
+                task.kind,
+                SuiteKind::Libtest(_) | SuiteKind::Harness(_) | SuiteKind::Mimic(..)
+            ) || task.job.is_in_partition_as_a_whole()
         });
         work(tasks, not_run)
     }

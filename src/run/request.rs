@@ -4,15 +4,14 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use tintype_suite::runner::args::SuiteArgs;
-use tintype_suite::runner::report::Format;
+use tintype_runner::args::SuiteArgs;
+use tintype_runner::report::Format;
 
 use super::cargo::BuildFlags;
-use super::lock::IfLocked;
 use crate::discovery::cargo::Cargo;
+use crate::discovery::lock::IfLocked;
 use crate::discovery::scope::{Scope, TargetFlag};
 use crate::problem::Problem;
-use crate::review::automatic::Approval;
 
 pub struct Request {
     pub scope: Scope,
@@ -23,8 +22,8 @@ pub struct Request {
     pub jobs: Option<NonZeroUsize>,
     pub if_locked: IfLocked,
     pub only_failed: bool,
-    pub keeps_candidates: bool,
-    pub approval: Option<Approval>,
+    /// `--check`: the run leaves no candidates.
+    pub is_check: bool,
     pub unreferenced: IfUnreferenced,
     pub junit: Option<PathBuf>,
     /// `tintype` and the global flags that a suggested command needs to mean the same.
@@ -70,8 +69,7 @@ impl Request {
             jobs: None,
             if_locked: IfLocked::Fail,
             only_failed: false,
-            keeps_candidates: true,
-            approval: None,
+            is_check: false,
             unreferenced: IfUnreferenced::Warn,
             junit: None,
             invocation,

@@ -7,23 +7,27 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{self, Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, SystemTime};
-use std::{fs, mem, thread};
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
 use ignore::WalkBuilder;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
-use tintype::internal::store;
+use tintype_core::store;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Finished;
 use super::request::Request;
+use super::test_run::Finished;
 use crate::discovery::cargo::Cargo;
 use crate::discovery::packages::Metadata;
 use crate::discovery::workspace::Workspace;
+use crate::tty::Console;
 
 /// Editors and formatters save in several steps.
 const SETTLE: Duration = Duration::from_millis(60);
 const MAX_SETTLE_ROUNDS: usize = 20;
+/// Nothing tells who changed a file during a run. After this many runs in a row that only such changes have
+/// started, they are taken for the tests' own output.
+const MAX_RUNS_WITHOUT_A_PAUSE: usize = 3;
 
 pub struct Watcher {
     root: PathBuf,
@@ -35,8 +39,11 @@ pub struct Watcher {
     inputs: BTreeSet<PathBuf>,
     /// Where builds and reports go.
     excluded: Vec<PathBuf>,
-    /// The files that changed during the last run. One that does so in every run is the run's own output.
-    changed_in_last_run: HashSet<PathBuf>,
+    /// The source folders, while the build fails and so does not say what it read.
+    suspects: BTreeSet<PathBuf>,
+    /// The files that the tests write, and the folders in which they make new ones.
+    outputs: HashSet<PathBuf>,
+    runs_without_a_pause: usize,
     contents: HashMap<PathBuf, Content>,
     run_started: SystemTime,
     notifier: RecommendedWatcher,
@@ -74,7 +81,9 @@ impl Watcher {
             trees: BTreeSet::from([root.clone()]),
             cargo: request.cargo.clone(),
             inputs: BTreeSet::new(),
-            changed_in_last_run: HashSet::new(),
+            suspects: BTreeSet::new(),
+            outputs: HashSet::new(),
+            runs_without_a_pause: 0,
             contents: HashMap::new(),
             run_started: SystemTime::now(),
             root,
@@ -88,17 +97,24 @@ impl Watcher {
     }
 
     /// Returns at once if a file was edited during the run that has just `finished`.
-    pub fn wait(&mut self, finished: Option<&Finished>) -> Result<()> {
-        if !self.was_edited_during(finished)? {
-            self.wait_for_edit()?;
+    pub fn wait(&mut self, finished: Option<&Finished>, console: Console) -> Result<()> {
+        if !self.was_edited_during(finished, console)? {
+            self.runs_without_a_pause = 0;
+            console.status("Watching for changes; Ctrl-C stops.");
+            // A program that logs this one's output, such as `tee`, has yet to write that line.
+            thread::sleep(SETTLE);
+            if self.rescan()?.iter().all(|path| self.outputs.contains(path)) {
+                self.wait_for_edit()?;
+            }
         }
         self.run_started = SystemTime::now();
         Ok(())
     }
 
-    fn was_edited_during(&mut self, finished: Option<&Finished>) -> Result<bool> {
-        // A program that logs this one's output, such as `tee`, has yet to write the last of it.
+    fn was_edited_during(&mut self, finished: Option<&Finished>, console: Console) -> Result<bool> {
+        // An editor may be in the middle of a save.
         thread::sleep(SETTLE);
+        let known_before = HashSet::<PathBuf>::from_iter(self.contents.keys().cloned());
         let mut changed = self.rescan()?;
         self.learn_inputs(finished);
         // Of a file that was not known to matter until now, only its time can tell.
@@ -114,8 +130,28 @@ impl Watcher {
         }
         // Cargo may have brought it up to date for this very run.
         changed.remove(&self.root.join("Cargo.lock"));
-        let earlier = mem::replace(&mut self.changed_in_last_run, changed.clone());
-        Ok(changed.iter().any(|path| !earlier.contains(path) || self.is_input(path)))
+        if changed.iter().any(|path| self.is_input(path)) {
+            self.runs_without_a_pause = 0;
+            return Ok(true);
+        }
+        // A file with a new name in every run is known by its folder.
+        let as_output = |path: &PathBuf| match path.parent() {
+            Some(folder) if !known_before.contains(path) || !path.exists() => folder.to_owned(),
+            _ => path.clone(),
+        };
+        let unexplained = BTreeSet::from_iter(
+            changed.iter().map(as_output).filter(|it| !self.outputs.contains(it)),
+        );
+        self.runs_without_a_pause += 1;
+        if self.runs_without_a_pause < MAX_RUNS_WITHOUT_A_PAUSE {
+            return Ok(!unexplained.is_empty());
+        }
+        for path in unexplained {
+            let name = path.strip_prefix(&self.root).unwrap_or(&path).display();
+            console.warning(&format!("./{name} has changed during run after run, so it is taken for the tests' own output"));
+            self.outputs.insert(path);
+        }
+        Ok(false)
     }
 
     fn wait_for_edit(&mut self) -> Result<()> {
@@ -127,7 +163,7 @@ impl Watcher {
             let changed = self.rescan()?;
             if !changed.is_empty() {
                 // Someone edits these by hand, so they are no output.
-                self.changed_in_last_run.retain(|path| !changed.contains(path));
+                self.outputs.retain(|path| !changed.contains(path));
                 return Ok(());
             }
         }
@@ -138,6 +174,7 @@ impl Watcher {
     }
 
     fn learn_inputs(&mut self, finished: Option<&Finished>) {
+        self.suspects.clear();
         match finished {
             Some(Finished { outputs, summary, .. }) => {
                 self.add_trees(outputs.package_dirs());
@@ -152,9 +189,12 @@ impl Watcher {
                 let packages = Metadata::read_with_dependencies(&self.cargo)
                     .map(|it| it.packages)
                     .unwrap_or_default();
-                self.add_trees(
-                    packages.iter().filter(|it| it.source.is_none()).map(|it| it.dir().to_owned()),
-                );
+                for package in packages.iter().filter(|it| it.source.is_none()) {
+                    let folders = package.targets.iter().filter_map(|it| it.src_path.parent());
+                    self.suspects
+                        .extend(folders.filter(|it| *it != package.dir()).map(Path::to_owned));
+                    self.add_trees([package.dir().to_owned()]);
+                }
             }
         }
         let configs = self
@@ -205,7 +245,13 @@ impl Watcher {
     fn paths(&self) -> BTreeSet<PathBuf> {
         let is_excluded = |path: &Path| self.excluded.iter().any(|it| path.starts_with(it));
         let mut paths = BTreeSet::new();
-        for start in self.trees.iter().chain(&self.inputs).filter(|start| !is_excluded(start)) {
+        for start in self
+            .trees
+            .iter()
+            .chain(&self.inputs)
+            .chain(&self.suspects)
+            .filter(|start| !is_excluded(start))
+        {
             if !start.is_dir() {
                 // One that is missing may come back, and then its folder changes.
                 paths.extend(start.parent().map(Path::to_owned).into_iter().chain([start.clone()]));

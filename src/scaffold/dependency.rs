@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use tintype::internal::store::Store;
+use tintype_core::store::Store;
 use toml_edit::{DocumentMut, InlineTable};
 
 use crate::discovery::manifest;

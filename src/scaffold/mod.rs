@@ -7,7 +7,7 @@ use std::fs;
 use anyhow::{Context, Result};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
-use crate::discovery::packages::{Kind, Metadata, Package};
+use crate::discovery::packages::{Metadata, Package, TargetKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Template {
@@ -21,7 +21,7 @@ impl Template {
     /// Each path from the package's folder, with its text. `stem` is the name without `_tests`.
     pub fn files(self, name: &str, stem: &str, package: &Package) -> Vec<(String, String)> {
         let folder = format!("tests/{stem}");
-        let binary = package.targets.iter().find(|target| target.kind() == Kind::Bin);
+        let binary = package.targets.iter().find(|target| target.kind() == TargetKind::Bin);
         let (source, sample) = match self {
             Template::Functions => (include_str!("functions.rs.txt"), None),
             Template::Fixtures => {

@@ -1,67 +1,45 @@
 //! Finds snapshot literals in Rust source, and replaces one without changing any other byte.
 
+mod literal;
 mod scan;
 pub mod spelling;
 mod tokens;
 
-use std::ops::{Range, RangeInclusive};
+use std::fmt;
 
-pub use tokens::{hides_call_of_expect, macro_called_at, words};
+pub use literal::{Anchor, Flavor, Literal};
+pub use tokens::{calls_any_macro, hides_call_of_expect, macro_called_at, words};
 
 /// A Rust file and its snapshot literals, in order.
-pub struct Source<'a> {
+pub struct RustFile<'a> {
     pub text: &'a str,
     pub literals: Vec<Literal>,
     /// The other names under which it calls `expect!`.
     pub aliases: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flavor {
-    /// `expect!("...")`.
-    Expect,
-    /// `assert_snapshot!(value, @"...")`.
-    Insta,
+#[derive(Clone, Copy, Debug)]
+pub enum SyntaxError {
+    NotUtf8,
+    Unbalanced,
 }
 
-#[derive(Debug)]
-pub struct Literal {
-    pub flavor: Flavor,
-    /// Empty for `expect!()`.
-    pub range: Range<usize>,
-    /// The string as the compiler reads it.
-    pub value: String,
-    /// The lines of the macro call, and the column from 1 where it starts.
-    pub lines: RangeInclusive<u32>,
-    pub column: u32,
-    /// That of the call's first line.
-    pub indentation: String,
-    /// What comes before the literal in the call, without white space.
-    pub arguments: String,
-    pub modules: Vec<String>,
-    pub function: Option<String>,
-    pub anchor: Anchor,
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            SyntaxError::NotUtf8 => "the source file is not UTF-8",
+            SyntaxError::Unbalanced => "the source file has unbalanced quotes or brackets",
+        })
+    }
 }
 
-/// Identifies a literal by the code around it. Moving that code, reformatting it, and changing its
-/// comments or snapshot literals keep the anchor; any other edit of it does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Anchor {
-    item: u64,
-    /// How many literals of the item come before this one.
-    pub ordinal: usize,
-    /// Among items with the same code, as under two `cfg`s: which this is, and how many there are.
-    twin: (usize, usize),
-}
-
-impl<'a> Source<'a> {
-    pub fn parse(bytes: &'a [u8], aliases: &[String]) -> Result<Source<'a>, String> {
-        let text = str::from_utf8(bytes).map_err(|_| "the source file is not UTF-8")?;
-        Ok(Source {
+impl<'a> RustFile<'a> {
+    pub fn parse(bytes: &'a [u8], aliases: &[String]) -> Result<RustFile<'a>, SyntaxError> {
+        let text = str::from_utf8(bytes).map_err(|_| SyntaxError::NotUtf8)?;
+        Ok(RustFile {
             text,
             aliases: aliases.to_vec(),
-            literals: scan::literals(text, aliases)
-                .ok_or("the source file has unbalanced quotes or brackets")?,
+            literals: scan::literals(text, aliases).ok_or(SyntaxError::Unbalanced)?,
         })
     }
 

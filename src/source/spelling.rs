@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tintype::internal::text::is_invisible;
+use tintype_core::text::is_invisible;
 
 const MAX_HASHES: usize = 255;
 

@@ -1,11 +1,11 @@
-use tintype::internal::block;
+use tintype_core::block;
 
 use super::*;
 
 /// Gives each literal of `before` its index as its value.
 #[track_caller]
 fn check(before: &str, after: &str) {
-    let source = Source::parse(before.as_bytes(), &[]).unwrap();
+    let source = RustFile::parse(before.as_bytes(), &[]).unwrap();
     let values: Vec<String> = (0..source.literals.len()).map(|index| index.to_string()).collect();
     assert_eq!(
         source.rewritten(source.literals.iter().zip(values.iter().map(String::as_str)).collect()),
@@ -27,7 +27,7 @@ fn only_real_literals_change() {
 
 #[test]
 fn a_call_is_placed_as_the_compiler_places_it() {
-    let source = Source::parse(
+    let source = RustFile::parse(
         "mod m {\n\tfn f() { T { é: a::b::expect!(\n), x: ::c::expect!() } }\n}".as_bytes(),
         &[],
     )
@@ -43,7 +43,7 @@ fn a_call_is_placed_as_the_compiler_places_it() {
 #[test]
 fn an_anchor_survives_layout_but_not_a_change_of_meaning() {
     let anchor = |text: &str| {
-        Source::parse(text.as_bytes(), &[])
+        RustFile::parse(text.as_bytes(), &[])
             .unwrap()
             .literals
             .into_iter()
@@ -84,7 +84,7 @@ fn any_value_reads_back_even_after_an_editor_strips_trailing_spaces() {
         let (head, tail) =
             (format!("fn é() {{{newline}{indentation}expect!("), format!("){newline}}}{newline}"));
         let before = format!("{head}\"old\"{tail}");
-        let source = Source::parse(before.as_bytes(), &[]).unwrap();
+        let source = RustFile::parse(before.as_bytes(), &[]).unwrap();
         let after = source.rewritten(vec![(&source.literals[0], &value)]);
         assert!(
             after.starts_with(&head)
@@ -94,7 +94,7 @@ fn any_value_reads_back_even_after_an_editor_strips_trailing_spaces() {
         let stripped: String =
             after.lines().map(|line| line.trim_end().to_owned() + newline).collect();
         assert_eq!(
-            block::value_of(&Source::parse(stripped.as_bytes(), &[]).unwrap().literals[0].value),
+            block::value_of(&RustFile::parse(stripped.as_bytes(), &[]).unwrap().literals[0].value),
             value,
             "{after}"
         );

@@ -23,6 +23,12 @@ fn is_doc_comment(attribute: TokenStream) -> bool {
     matches!(&tokens[..], [TokenTree::Ident(name), TokenTree::Punct(_), TokenTree::Literal(_)] if name == "doc")
 }
 
+pub fn calls_any_macro(text: &str, names: &[&str]) -> bool {
+    flattened(text).unwrap_or_default().windows(2).any(|pair| {
+        matches!(pair, [TokenTree::Ident(name), TokenTree::Punct(next)] if next.as_char() == '!' && names.iter().any(|it| name == it))
+    })
+}
+
 /// The identifiers, literals and dots, as spelled. A file that cannot be read as Rust is one word.
 pub fn words(text: &str) -> Vec<String> {
     let Some(tokens) = flattened(text) else { return vec![text.to_owned()] };

@@ -8,7 +8,6 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use super::Console;
-use crate::discovery::settings::CommandLine;
 
 /// Without a terminal there is nothing to page, and the text is printed.
 pub fn page(text: &str, console: Console) -> Result<()> {
@@ -38,11 +37,10 @@ pub fn page(text: &str, console: Console) -> Result<()> {
 const DEFAULT_PAGER: &str = if cfg!(windows) { "more.com" } else { "less" };
 
 /// The tool gets copies, so it sees what the prompt showed and can change nothing.
-pub fn compare(tool: Option<&CommandLine>, path: &str, old: &[u8], new: &[u8]) -> Result<()> {
-    let tool = tool.context("no diff tool is set; add `difftool = [\"difft\"]` or the like under `[review]` in tintype.toml")?;
+pub fn compare(program: &str, args: &[String], path: &str, old: &[u8], new: &[u8]) -> Result<()> {
     let dir = tempfile::tempdir()?;
-    let mut command = Command::new(&tool.program);
-    command.args(&tool.args);
+    let mut command = Command::new(program);
+    command.args(args);
     for (side, bytes) in [("approved", old), ("candidate", new)] {
         let copy = dir.path().join(side).join(Path::new(path).file_name().unwrap_or_default());
         fs::create_dir(dir.path().join(side)).and_then(|()| fs::write(&copy, bytes))?;
@@ -53,8 +51,5 @@ pub fn compare(tool: Option<&CommandLine>, path: &str, old: &[u8], new: &[u8]) -
         command.stdin(Stdio::null());
     }
     // Diff tools exit with 1 for "different".
-    command
-        .status()
-        .map(drop)
-        .with_context(|| format!("cannot start the diff tool `{}`", tool.program))
+    command.status().map(drop).with_context(|| format!("cannot start the diff tool `{program}`"))
 }

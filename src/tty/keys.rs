@@ -23,7 +23,7 @@ pub fn next() -> io::Result<Option<Key>> {
     use std::io::Read;
     use std::os::fd::{AsFd, AsRawFd};
 
-    use tintype_suite::runner::process::is_readable;
+    use tintype_runner::process::is_readable;
 
     // `io::stdin` has a buffer, in which a key could wait unseen.
     let mut terminal = File::from(io::stdin().as_fd().try_clone_to_owned()?);

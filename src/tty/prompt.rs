@@ -4,81 +4,11 @@ use std::io::{self, BufRead, IsTerminal};
 
 use anyhow::Result;
 use crossterm::terminal;
-use tintype::internal::text::one_line;
-use tintype_suite::runner::interrupt;
-use tintype_suite::runner::report::style::Ink;
+use tintype_core::text::one_line;
+use tintype_runner::interrupt;
 
 use super::Console;
 use super::keys::{self, Key};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
-    Approve,
-    Reject,
-    Ignore,
-    Quit,
-    Undo,
-    Split,
-    Full,
-    View,
-    Difftool,
-}
-
-/// Each answer's word, whose first letter will do, and its help.
-const ANSWERS: [(Answer, &str, &str); 9] = [
-    (Answer::Approve, "approve", "make this the approved snapshot"),
-    (Answer::Reject, "reject", "delete the candidate and keep the approved snapshot"),
-    (Answer::Ignore, "ignore", "leave it for later"),
-    (Answer::Quit, "quit", "stop here; the answers so far stand"),
-    (Answer::Undo, "undo", "take back the last answer"),
-    (Answer::Split, "split", "ask about each snapshot of this group"),
-    (Answer::Full, "full", "show the whole diff in the pager"),
-    (Answer::View, "view", "switch between unified and side by side"),
-    (Answer::Difftool, "difftool", "open the external diff tool"),
-];
-
-pub struct Prompt {
-    pub console: Console,
-    pub is_single_key: bool,
-    pub counter: String,
-    /// How many the answer applies to.
-    pub snapshots: usize,
-}
-
-impl Prompt {
-    pub fn ask(&self) -> Result<Answer> {
-        let style = self.console.style;
-        let answers = match self.snapshots {
-            1 => "[a]pprove, [r]eject, [i]gnore".to_owned(),
-            count => format!("[a]pprove all {count}, [r]eject all, [i]gnore, [s]plit"),
-        };
-        let question = format!("[{}] {answers}, [q]uit, [?] >", self.counter);
-        loop {
-            let Some(reply) =
-                read_reply(self.console, &style.paint(Ink::Strong, &question), self.is_single_key)?
-            else {
-                return Ok(Answer::Quit);
-            };
-            if let Some((answer, ..)) =
-                ANSWERS.iter().find(|(_, word, _)| reply == *word || reply == word[..1])
-            {
-                return Ok(*answer);
-            }
-            match reply.as_str() {
-                "" => {}
-                "?" | "h" | "help" => {
-                    let line = |(_, word, help): &(Answer, &str, &str)| {
-                        format!("  {}  {word:<9} {help}\n", style.paint(Ink::Strong, &word[..1]))
-                    };
-                    self.console.print(&ANSWERS.iter().map(line).collect::<String>())?;
-                }
-                _ => self
-                    .console
-                    .print(&format!("`{}` is not an answer; ? lists them.\n", one_line(&reply)))?,
-            }
-        }
-    }
-}
 
 /// Anything but yes is no.
 pub fn confirm(console: Console, question: &str) -> Result<bool> {
@@ -87,7 +17,7 @@ pub fn confirm(console: Console, question: &str) -> Result<bool> {
 }
 
 /// In lower case; `None` at the end of input.
-fn read_reply(console: Console, question: &str, is_single_key: bool) -> Result<Option<String>> {
+pub fn read_reply(console: Console, question: &str, is_single_key: bool) -> Result<Option<String>> {
     let is_terminal = io::stdin().is_terminal();
     if is_single_key && is_terminal {
         let key = read_key(&|| console.print(&format!("{question} ")))?;

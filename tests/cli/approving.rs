@@ -1,4 +1,4 @@
-//! Finding, approving and rejecting candidates without losing anything.
+//! AssertionEvent, approving and rejecting candidates without losing anything.
 
 use std::fs;
 

@@ -99,7 +99,8 @@ fn a_frame_waits_for_a_slow_program_and_a_cursor_query_is_answered() {
 #[test]
 #[ignore = "keeps every core busy; .ci/run runs it"]
 fn the_review_prompt_gives_the_same_frames_in_a_hundred_runs_on_a_busy_machine() {
-    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::sync::atomic::AtomicBool;
+    use std::sync::atomic::Ordering::Relaxed;
     use std::thread;
 
     use crate::common::{CHECKOUT, dependency};

@@ -50,3 +50,13 @@ fn doctests_can_be_serial() {
         .run("tintype test --doc -j2")
         .exits(0);
 }
+
+#[test]
+fn merged_doctests_stay_merged_and_doc_overrides_the_manifest() {
+    let project = Project::package_with("merged_docs", "[lib]\ndoctest = false");
+    // Merged, an ignored doctest is compiled with an empty body, and so passes under Cargo.
+    project.write("src/lib.rs", "/// ```ignore\n/// panic!()\n/// ```\npub fn f() {}");
+    for runner in ["cargo", "tintype"] {
+        project.run(&format!("{runner} test --doc -- --ignored")).exits(0).says("1 passed");
+    }
+}

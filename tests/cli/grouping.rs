@@ -36,13 +36,25 @@ fn an_edit_that_was_approved_is_not_asked_about_again_but_one_that_was_rejected_
             project.change(&format!("{name}{index}"), "a b c\n", new);
         }
     }
+    // `y` shows the edits of `a` and `b`, and stands for `x` too. `z` has that of `b`, and one of its own.
     let ran = project.answer("tintype snapshots review", "r\ni\n").exits(0);
     assert_eq!(prompts(&ran), 2);
     ran.says("0 snapshots approved, 8 rejected, 2 ignored");
     project.run("tintype snapshots undo").exits(0);
+
+    // `w` has the edit of `a` too. Once that is approved, `z` shows all that is new in it.
+    let filler = "-\n".repeat(8);
+    project.change("w", format!("a\n{filler}c\n"), format!("A\n{filler}C\n"));
+    let prompts_after = |first: &str| {
+        let ran =
+            project.answer("tintype snapshots review", &format!("{first}\ni\ni\ni\n")).exits(0);
+        project.run("tintype snapshots undo").exits(0);
+        prompts(&ran)
+    };
+    assert_eq!((prompts_after("a"), prompts_after("r")), (2, 3));
     assert_eq!(
-        prompts(&project.answer("tintype snapshots review --no-group", &"i\n".repeat(10))),
-        10
+        prompts(&project.answer("tintype snapshots review --no-group", &"i\n".repeat(11))),
+        11
     );
 }
 

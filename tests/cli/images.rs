@@ -2,7 +2,7 @@
 
 use png::{BitDepth, ColorType};
 use tintype::Tolerance;
-use tintype::internal::image::Image;
+use tintype_core::image::Image;
 
 use crate::common::{CHECKOUT, Project};
 

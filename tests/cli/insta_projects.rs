@@ -273,3 +273,27 @@ fn a_harness_case_and_a_doctest_may_use_insta_too() {
     );
     project.run("tintype test --all-targets --approve-all").exits(0).says("3 snapshots");
 }
+
+#[test]
+fn an_approval_that_breaks_another_user_of_the_snapshot_is_not_green() {
+    let project = with_insta(
+        "insta_shared",
+        "mod common; #[test] fn a() { common::file(\"good\"); common::literal(\"good\") }",
+    );
+    project.write(
+        "tests/common/mod.rs",
+        r#"pub fn file(value: &str) { insta::with_settings!({ prepend_module_to_snapshot => false }, { insta::assert_snapshot!("shared", value) }) }
+        pub fn literal(value: &str) { insta::assert_snapshot!(value, @"good") }"#,
+    );
+    project.suite("tests/b_tests.rs", r#"mod common; #[test] fn b() { common::file(&value("file")); common::literal(&value("literal")) }"#);
+    project.write("file", "good").write("literal", "good").run("tintype test --accept").exits(0);
+    for regressed in ["file", "literal"] {
+        let ran = project.write(regressed, "bad").run("tintype test --accept").exits(1);
+        assert!(
+            ran.stdout.contains("fails after the approval") || ran.stderr.contains("conflict"),
+            "{ran}"
+        );
+        project.run("tintype snapshots undo");
+        project.write(regressed, "good");
+    }
+}

@@ -25,6 +25,7 @@ mod insta_projects;
 mod interruptions;
 mod isolation;
 mod kinds;
+mod layers;
 mod literals;
 mod names;
 mod other_harnesses;

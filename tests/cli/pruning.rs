@@ -152,3 +152,20 @@ fn a_snapshot_that_its_case_may_use_on_another_system_is_neither_moved_nor_prune
     project.run("tintype snapshots prune --yes").exits(0).says("Nothing to prune");
     assert_eq!(project.files_ending(".expected").len(), 2);
 }
+
+#[test]
+fn a_case_that_an_included_file_may_bring_back_is_not_orphaned() {
+    let project = Project::package("included_cases");
+    project.append("Cargo.toml", "\n[features]\nextra = []\n");
+    project.write(
+        "tests/cases.in",
+        "#[test] fn included() { tintype::context!().assert_text(\"x\") }",
+    );
+    project.suite(
+        "tests/a_tests.rs",
+        "#[cfg(feature = \"extra\")] include!(\"cases.in\");\n#[test] fn plain() {}",
+    );
+    project.run("tintype test -F extra --approve-all").exits(0);
+    project.run("tintype snapshots prune --yes").exits(0).says("Keeping 1 unused snapshot");
+    project.run("tintype test -F extra").exits(0);
+}

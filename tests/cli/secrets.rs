@@ -63,3 +63,20 @@ fn a_secret_is_filtered_where_the_screen_wraps_or_scrolls_it() {
         project.read("in/a.snap")
     );
 }
+
+#[test]
+fn a_secret_is_filtered_where_debug_escapes_it_and_refused_in_a_column() {
+    let project = Project::with_all_features("escaped_secrets");
+    project.write("secret", "hunter2").suite(
+        "tests/a_tests.rs",
+        r#"#[test] fn equal() { tintype::context!().filter(r"(?s)BEGIN\n.*\nEND", "[key]").assert_equal(format!("BEGIN\n{}\nEND", value("secret")), "") }
+        #[test] fn column() { tintype::context!().redact_optional("[].password", "x").assert_text(format!("user,password\na,{}", value("secret"))) }"#,
+    );
+    project
+        .run("tintype test")
+        .exits(1)
+        .says("[key]")
+        .says("needs a serde format")
+        .omits("hunter2");
+    assert!(project.files_ending(".new").is_empty());
+}

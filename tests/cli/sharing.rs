@@ -109,3 +109,24 @@ fn only_a_real_case_gets_a_snapshot_whatever_it_is_called() {
     }
     project.run("tintype test --failed").exits(1);
 }
+
+#[test]
+fn rerunning_only_the_failures_does_not_hide_a_conflict() {
+    let project = Project::package("rerun_conflict");
+    project.write("tests/common/mod.rs", r#"pub fn check(value: &str) { tintype::context!().assert_inline_text(value, tintype::expect!("1")) }"#);
+    project.suite("tests/a_tests.rs", r#"mod common; #[test] fn a() { common::check("1") }"#);
+    project.suite("tests/b_tests.rs", r#"mod common; #[test] fn b() { common::check("2") }"#);
+    project.run("tintype test").exits(1);
+    project.run("tintype test --failed --accept").exits(1).says("conflict");
+    assert!(project.read("tests/common/mod.rs").contains("expect!(\"1\")"));
+}
+
+#[test]
+fn an_expect_without_a_literal_never_passes_so_a_later_value_is_not_new() {
+    let project = Project::package("bare_expect");
+    project.suite("tests/a_tests.rs", r#"#[test] fn a() { tintype::context!().assert_inline_text(value("value"), tintype::expect!()) }"#);
+    project.write("value", "").run("tintype test --check").exits(1);
+    project.run("tintype test --approve-new").exits(0);
+    project.write("value", "regression").run("tintype test --approve-new").exits(1);
+    assert!(project.read("tests/a_tests.rs").contains("expect!(\"\")"));
+}

@@ -7,9 +7,9 @@ use std::time::Duration;
 use crate::common::terminal::Terminal;
 use crate::common::{Project, eventually};
 
-/// Waits for this many runs in all, and then long enough to see that no more come.
+/// Waits until it has paused to watch this many times, and then long enough to see that no more come.
 #[track_caller]
-fn expect_runs(terminal: &Terminal, runs: usize) {
+fn expect_pauses(terminal: &Terminal, runs: usize) {
     let seen = || terminal.text().matches("Watching").count();
     eventually("the run to end", || (seen() >= runs).then_some(()));
     sleep(Duration::from_millis(700));
@@ -35,16 +35,16 @@ fn it_follows_what_the_build_was_made_from() {
     project.suite("tests/a_tests.rs", case).write("ignored/go", "");
 
     let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
-    expect_runs(&terminal, 1);
+    expect_pauses(&terminal, 1);
     outside.append("far/src/lib.rs", "\n");
-    expect_runs(&terminal, 2);
+    expect_pauses(&terminal, 2);
     outside.append("shared/mod.rs", "\n");
-    expect_runs(&terminal, 3);
+    expect_pauses(&terminal, 3);
 
     ["ignored/go", "ignored/started"].iter().for_each(|file| project.remove(file));
     project.append("src/lib.rs", "\n").wait_for("ignored/started");
     project.write("ignored/query.sql", "2").write("ignored/go", "");
-    expect_runs(&terminal, 5);
+    expect_pauses(&terminal, 4);
     assert_eq!(terminal.wait_for("1 failed").send("\x03").exit_code(), 130);
 }
 
@@ -54,12 +54,15 @@ fn it_settles_when_tests_and_logs_write_in_the_tree() {
     project.suite("tests/a_tests.rs", r#"#[test] fn case() { touch("tests/differs.toml"); std::fs::write("same.toml", "").unwrap() }"#);
     let terminal =
         Terminal::open(project.command("sh -c 'tintype test --watch 2>&1 | tee log'"), 120);
-    // A second run is how it learns that those files are the run's own.
-    expect_runs(&terminal, 2);
+    // It takes three runs to learn that those files are the runs' own.
+    let runs = |terminal: &Terminal| terminal.text().matches("Cases:").count();
+    expect_pauses(&terminal, 1);
     project.write("same.toml", "");
-    expect_runs(&terminal, 2);
+    expect_pauses(&terminal, 1);
+    assert_eq!(runs(&terminal), 3);
     project.append("src/lib.rs", "\n");
-    expect_runs(&terminal, 3);
+    expect_pauses(&terminal, 2);
+    assert_eq!(runs(&terminal), 4);
 }
 
 #[test]
@@ -78,4 +81,44 @@ fn ctrl_c_ends_it_while_cargo_is_being_asked() {
     let mut terminal = Terminal::open(command, 120);
     project.wait_for("asked");
     assert_eq!(terminal.send("\x03").exit_code(), 130);
+}
+
+#[test]
+fn it_runs_again_for_each_save_during_a_run_and_for_an_ignored_source_that_did_not_build() {
+    let project = Project::package_with("saved_twice", "");
+    project
+        .write(".gitignore", "ignored\nmade.rs\n")
+        .write("src/lib.rs", "mod made;")
+        .write("src/made.rs", "broken");
+    project.write("ignored/.keep", "").write("data", "1").suite(
+        "tests/a_tests.rs",
+        r#"#[test] fn case() {
+            let data = value("data");
+            touch(&format!("ignored/read-{data}")); wait_for(&format!("ignored/go-{data}"));
+            assert_ne!(data, "3", "the last save");
+        }"#,
+    );
+    let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
+    expect_pauses(&terminal, 1);
+    project.write("src/made.rs", "");
+    for data in 1..=3 {
+        project.wait_for(&format!("ignored/read-{data}"));
+        project
+            .write("data", (data + 1).min(3).to_string())
+            .write(&format!("ignored/go-{data}"), "");
+    }
+    terminal.wait_for("the last save");
+}
+
+#[test]
+fn it_settles_when_a_test_writes_a_new_file_in_every_run() {
+    let project = Project::package_with("new_names", "");
+    project.write("out/.keep", "").suite(
+        "tests/a_tests.rs",
+        r#"#[test] fn case() { touch(&format!("out/{}", std::process::id())) }"#,
+    );
+    let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
+    expect_pauses(&terminal, 1);
+    terminal.wait_for("./out has changed during run after run");
+    assert_eq!(std::fs::read_dir(project.path("out")).unwrap().count(), 1 + 3);
 }

@@ -1,41 +1,20 @@
 //! The ready schema for testing a command-line program.
 
-use std::cell::Cell;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
-use tintype::internal::harness;
+use tintype::harness;
+use tintype_runner::process::leave_terminal;
 
-use crate::runner::process::{has_children, leave_terminal};
+use crate::child::{APPEARANCE_VARIABLES, exit_code};
+use crate::outcome::Failure;
 use crate::temporary::TemporaryDir;
 use crate::{Action, Case, Input, Output, Schema, Step, Suite};
 
 const DIR: &str = "[DIR]";
 const DIR_NAME: &str = "[DIR_NAME]";
-
-/// The caller's choices of colour and width, which must not change what a program prints in a case.
-pub const APPEARANCE_VARIABLES: [&str; 18] = [
-    "CARGO_TERM_COLOR",
-    "CLICOLOR",
-    "CLICOLOR_FORCE",
-    "COLORFGBG",
-    "COLORTERM",
-    "COLUMNS",
-    "FORCE_COLOR",
-    "FORCE_HYPERLINK",
-    "GCC_COLORS",
-    "GREP_COLOR",
-    "GREP_COLORS",
-    "LINES",
-    "LS_COLORS",
-    "NO_COLOR",
-    "PY_COLORS",
-    "RUST_LOG_STYLE",
-    "TERM_PROGRAM",
-    "TERM_PROGRAM_VERSION",
-];
 
 impl<'a> Suite<'a> {
     /// Adds the cases in the `.snap` files under `folder`, each of which runs `program` in a new temporary
@@ -62,14 +41,10 @@ impl<'a> Suite<'a> {
     /// ```
     pub fn commands(self, folder: impl Into<PathBuf>, program: impl AsRef<Path>) -> Suite<'a> {
         let program = located(program.as_ref(), harness::package_dir(&self.context));
-        let last_dir = Cell::new(None);
         let body = move |case: &Case<'_>| {
-            let dir = TemporaryDir::after(last_dir.take())
+            let dir = TemporaryDir::new()
                 .map_err(|error| format!("cannot create a temporary folder: {error}"))?;
-            let ran = run_case(&Session::new(case, &program, &dir.path));
-            // A worker whose case has left a child running is killed, and would leave the folder behind.
-            last_dir.set((!has_children()).then_some(dir));
-            Ok(ran?)
+            run_case(&Session::new(case, &program, &dir.path))
         };
         self.add_cases(folder.into(), schema(), Box::new(body))
     }
@@ -106,12 +81,12 @@ fn schema() -> Schema {
         .output("EXIT", Output::Integer)
 }
 
-fn run_case(session: &Session<'_>) -> Result<(), String> {
+fn run_case(session: &Session<'_>) -> Result<(), Failure> {
     let case = session.case;
     let steps = |name: &'static str| case.steps().filter(move |step| step.name() == name);
     if steps("RUN").next().is_some() {
         if let Some(name) = ["ARGS", "KEYS"].into_iter().find(|name| case.has(name)) {
-            return Err(format!("a case with `RUN` steps cannot have `{name}`"));
+            return Err(format!("a case with `RUN` steps cannot have `{name}`").into());
         }
         return case.steps().try_for_each(|step| session.take(step));
     }
@@ -155,7 +130,7 @@ impl<'a> Session<'a> {
         scrubbed
     }
 
-    fn take(&self, step: Step<'_>) -> Result<(), String> {
+    fn take(&self, step: Step<'_>) -> Result<(), Failure> {
         let [name] = step.args() else {
             return self.run(step.list(), &|name, value| step.set_bytes(name, value));
         };
@@ -163,7 +138,7 @@ impl<'a> Session<'a> {
             .components()
             .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         {
-            return Err(format!("`{} {name}` is outside the case's folder", step.name()));
+            return Err(format!("`{} {name}` is outside the case's folder", step.name()).into());
         }
         let path = self.dir.join(name);
         let taken = match step.name() {
@@ -171,10 +146,10 @@ impl<'a> Session<'a> {
                 .and_then(|()| fs::write(&path, step.bytes())),
             _ => fs::read(&path).map(|bytes| step.set_bytes("CONTENTS", &self.scrubbed(&bytes))),
         };
-        taken.map_err(|error| format!("`{} {name}` failed: {error}", step.name()))
+        taken.map_err(|error| format!("`{} {name}` failed: {error}", step.name()).into())
     }
 
-    fn command(&self, args: &[String]) -> Result<Command, String> {
+    fn command(&self, args: &[String]) -> Result<Command, Failure> {
         let expanded = |text: &str| text.replace(DIR, &self.dir.to_string_lossy());
         let mut command = Command::new(self.program);
         command.args(args.iter().map(|arg| expanded(arg))).current_dir(self.dir);
@@ -198,7 +173,7 @@ impl<'a> Session<'a> {
         Ok(command)
     }
 
-    fn run(&self, args: &[String], set: &Set<'_>) -> Result<(), String> {
+    fn run(&self, args: &[String], set: &Set<'_>) -> Result<(), Failure> {
         leave_terminal();
         let (mut command, input) = (self.command(args)?, self.case.bytes("STDIN"));
         command
@@ -221,9 +196,11 @@ impl<'a> Session<'a> {
     }
 
     #[cfg(feature = "terminal")]
-    fn interact(&self, set: &Set<'_>) -> Result<(), String> {
+    fn interact(&self, set: &Set<'_>) -> Result<(), Failure> {
         if self.case.has("STDIN") {
-            return Err("a case with `KEYS` reads a terminal, so it cannot have `STDIN`".to_owned());
+            return Err(Failure::from(
+                "a case with `KEYS` reads a terminal, so it cannot have `STDIN`".to_owned(),
+            ));
         }
         let recording = crate::Terminal::new()
             .record(&self.command(self.case.list("ARGS"))?, self.case.list("KEYS"))
@@ -237,16 +214,7 @@ impl<'a> Session<'a> {
     }
 
     #[cfg(not(feature = "terminal"))]
-    fn interact(&self, _set: &Set<'_>) -> Result<(), String> {
-        Err("`KEYS` needs the feature `terminal` of tintype-suite".to_owned())
+    fn interact(&self, _set: &Set<'_>) -> Result<(), Failure> {
+        Err(Failure::from("`KEYS` needs the feature `terminal` of tintype-suite".to_owned()))
     }
-}
-
-/// For a process that a signal ended, minus its number, which no exit can give.
-pub fn exit_code(status: ExitStatus) -> i32 {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return -signal;
-    }
-    status.code().unwrap_or(-1)
 }

@@ -6,13 +6,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use tintype::Context;
-use tintype::internal::harness;
+use tintype::{Context, harness};
+use tintype_core::store::PathError;
+use tintype_runner::pool::catalog::{InvalidSuite, Listed};
 
 use crate::outcome::Failure;
-use crate::runner::pool::catalog::Listed;
-use crate::suite::{Source, Start};
-use crate::tree::Tree;
+use crate::suite::{CaseSource, Start};
 use crate::{Outcome, Suite, tree};
 
 /// A folder of input files. Each is a case, named by its path within the folder, and its snapshot is
@@ -141,7 +140,7 @@ type Body<'a> = Box<dyn Fn(&Context, &Fixture) -> Result<(), Failure> + 'a>;
 struct FixtureCases<'a> {
     fixtures: Fixtures<'a>,
     body: Body<'a>,
-    place: OnceCell<Result<Place, String>>,
+    place: OnceCell<Result<Place, InvalidSuite>>,
 }
 
 struct Place {
@@ -152,12 +151,13 @@ struct Place {
 }
 
 impl FixtureCases<'_> {
-    fn place(&self, suite: &Context) -> Result<&Place, String> {
+    fn place(&self, suite: &Context) -> Result<&Place, InvalidSuite> {
         let place = self.place.get_or_init(|| {
             let folder = harness::package_dir(suite).join(&self.fixtures.folder);
             let id = harness::store(suite).id_of(&folder)?;
             let parse = |glob: &String| {
-                Pattern::new(glob).map_err(|error| format!("`{glob}` is not a glob: {}", error.msg))
+                Pattern::new(glob)
+                    .map_err(|error| InvalidSuite(format!("`{glob}` is not a glob: {}", error.msg)))
             };
             let globs = self.fixtures.globs.iter().map(parse).collect::<Result<_, _>>()?;
             Ok(Place {
@@ -166,7 +166,7 @@ impl FixtureCases<'_> {
                 globs,
             })
         });
-        place.as_ref().map_err(String::clone)
+        place.as_ref().map_err(InvalidSuite::clone)
     }
 
     fn takes(&self, place: &Place, path: &str) -> bool {
@@ -184,7 +184,7 @@ impl FixtureCases<'_> {
         is_wanted && self.fixtures.filter.as_ref().is_none_or(|keep| keep(&place.folder.join(path)))
     }
 
-    fn snapshot_id(&self, suite: &Context, place: &Place, path: &str) -> Result<String, String> {
+    fn snapshot_id(&self, suite: &Context, place: &Place, path: &str) -> Result<String, PathError> {
         let stem = match &self.fixtures.snapshot {
             SnapshotPath::Custom(locate) => {
                 return harness::store(suite)
@@ -197,13 +197,10 @@ impl FixtureCases<'_> {
     }
 }
 
-impl Source for FixtureCases<'_> {
-    fn list(&self, suite: &Context) -> Result<Vec<Listed>, String> {
+impl CaseSource for FixtureCases<'_> {
+    fn list(&self, suite: &Context) -> Result<Vec<Listed>, InvalidSuite> {
         let place = self.place(suite)?;
-        let Tree { inputs: mut paths, may_have_candidates } = tree::read(&place.folder)?;
-        let is_settled = !may_have_candidates
-            && self.fixture_folder(suite).is_some()
-            && harness::store(suite).pending_dir().is_none();
+        let mut paths = tree::inputs(&place.folder)?;
         paths.retain(|path| self.takes(place, path));
         // Only the function knows what its snapshots are called.
         if let SnapshotPath::Custom(_) = self.fixtures.snapshot {
@@ -226,7 +223,10 @@ impl Source for FixtureCases<'_> {
             } else {
                 " that its glob and filter take"
             };
-            return Err(format!("the folder {} has no fixture{narrowed}", place.folder.display()));
+            return Err(InvalidSuite(format!(
+                "the folder {} has no fixture{narrowed}",
+                place.folder.display()
+            )));
         }
         let prefix = &self.fixtures.prefix;
         Ok(paths
@@ -234,7 +234,6 @@ impl Source for FixtureCases<'_> {
             .map(|path| Listed {
                 name: if prefix.is_empty() { path } else { format!("{prefix}{path}") },
                 skip: None,
-                is_settled,
             })
             .collect())
     }
@@ -246,10 +245,13 @@ impl Source for FixtureCases<'_> {
     }
 
     fn run(&self, start: Start<'_>) -> Result<Option<String>, Failure> {
-        let (place, path) = (self.place(start.suite)?, &start.name[self.fixtures.prefix.len()..]);
+        let (place, path) = (
+            self.place(start.suite).map_err(|error| error.0)?,
+            &start.name[self.fixtures.prefix.len()..],
+        );
         let fixture = Fixture { name: path.to_owned(), path: place.folder.join(path) };
-        let context = start
-            .enter(Some(fixture.path.clone()), Some(self.snapshot_id(start.suite, place, path)?));
+        let id = self.snapshot_id(start.suite, place, path).map_err(|error| error.to_string())?;
+        let context = start.enter(Some(fixture.path.clone()), Some(id));
         (self.body)(&context, &fixture).map(|()| None)
     }
 

@@ -24,15 +24,15 @@
 
 pub mod case_file;
 mod cases;
+mod child;
 mod commands;
 mod fixtures;
-mod harness;
+
 mod outcome;
 #[cfg(feature = "property")]
 mod property;
-#[doc(hidden)]
-pub mod runner;
 mod suite;
+mod suite_binary;
 mod temporary;
 #[cfg(feature = "terminal")]
 mod terminal;

@@ -32,7 +32,12 @@ impl<E: Debug + 'static> Outcome for Result<(), E> {
         let Err(error) = self else { return Ok(()) };
         #[cfg(feature = "property")]
         if let Some(error) = (&error as &dyn std::any::Any).downcast_ref() {
-            return Err(crate::property::failure_of(error));
+            use proptest::test_runner::TestCaseError::{Fail, Reject};
+            let (Fail(reason) | Reject(reason)) = error;
+            return Err(Failure {
+                message: reason.to_string(),
+                is_discard: matches!(error, Reject(_)),
+            });
         }
         Err(format!("Error: {error:?}").into())
     }

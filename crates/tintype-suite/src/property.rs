@@ -6,11 +6,11 @@ use std::str::FromStr;
 
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
-use tintype::internal::text::count;
+use tintype_core::text::count;
+use tintype_runner::args::{SEED_VARIABLE, random_seed};
 
-use crate::harness::execute::quietly;
 use crate::outcome::Failure;
-use crate::runner::args::{SEED_VARIABLE, random_seed};
+use crate::suite_binary::execute::quietly;
 use crate::{Outcome, Suite};
 
 const EXAMPLES: u32 = 100;
@@ -51,7 +51,7 @@ fn run<S: Strategy>(
     check: &dyn Fn(S::Value) -> Result<(), Failure>,
 ) -> Result<Option<String>, Failure> {
     let examples = variable("TINTYPE_PROPERTY_CASES")?.map_or(EXAMPLES, std::num::NonZero::get);
-    let seed = crate::harness::seed_flag()
+    let seed = crate::suite_binary::seed_flag()
         .map_or_else(|| variable(SEED_VARIABLE), |seed| Ok(Some(seed)))?
         .unwrap_or_else(random_seed);
     let discards = examples.saturating_mul(DISCARDS_PER_EXAMPLE);
@@ -95,11 +95,4 @@ fn variable<T: FromStr>(name: &str) -> Result<Option<T>, String> {
             value.parse().map_err(|_| format!("{name} is `{value}`, which is not a usable number"))
         })
         .transpose()
-}
-
-pub fn failure_of(error: &TestCaseError) -> Failure {
-    match error {
-        TestCaseError::Reject(reason) => Failure { message: reason.to_string(), is_discard: true },
-        TestCaseError::Fail(reason) => reason.to_string().into(),
-    }
 }

@@ -1,17 +1,14 @@
 //! Declaring a suite.
 
-use std::env;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
-use tintype::Context;
-use tintype::internal::harness;
+use tintype::{Context, harness};
+use tintype_runner::policy::Policy;
+use tintype_runner::pool::catalog::{InvalidSuite, Listed};
 
 use crate::Outcome;
 use crate::outcome::Failure;
-use crate::runner::policy::Policy;
-use crate::runner::pool::catalog::Listed;
 
 /// The cases of one test target. Start one with [`suite!`](crate::suite!), and end with [`run`](Self::run).
 ///
@@ -43,7 +40,7 @@ pub struct Suite<'a> {
 }
 
 pub(crate) struct Entry<'a> {
-    pub source: Box<dyn Source + 'a>,
+    pub source: Box<dyn CaseSource + 'a>,
     pub policy: Policy,
     pub skip: Option<String>,
     pub expected_failure: Option<String>,
@@ -53,8 +50,8 @@ pub(crate) struct Entry<'a> {
 type Prepare<'a> = dyn Fn(&Context) -> Context + 'a;
 
 /// Something that gives a suite cases.
-pub(crate) trait Source {
-    fn list(&self, suite: &Context) -> Result<Vec<Listed>, String>;
+pub(crate) trait CaseSource {
+    fn list(&self, suite: &Context) -> Result<Vec<Listed>, InvalidSuite>;
 
     /// The case with this name, found without listing the others.
     fn find(&self, suite: &Context, name: &str) -> Option<Listed>;
@@ -68,7 +65,7 @@ pub(crate) trait Source {
     }
 
     /// What stands in for it under `--reformat`.
-    fn reformatter(&self) -> Option<Box<dyn Source>> {
+    fn reformatter(&self) -> Option<Box<dyn CaseSource>> {
         None
     }
 
@@ -88,21 +85,14 @@ pub(crate) struct Start<'a> {
     pub suite: &'a Context,
     pub name: &'a str,
     pub index: Option<usize>,
-    pub is_settled: bool,
     pub prepare: Option<&'a Prepare<'a>>,
 }
 
 impl Start<'_> {
     /// `snapshot` is the id of the case's unnamed snapshot, if that is not in the store.
     pub fn enter(self, fixture: Option<PathBuf>, snapshot: Option<String>) -> Context {
-        let context = harness::enter_case(
-            self.suite,
-            self.name.to_owned(),
-            self.index,
-            fixture,
-            snapshot,
-            self.is_settled,
-        );
+        let context =
+            harness::enter_case(self.suite, self.name.to_owned(), self.index, fixture, snapshot);
         self.prepare.map_or(context, |prepare| prepare(&context))
     }
 }
@@ -115,8 +105,8 @@ struct Single<'a> {
     body: Option<Body<'a>>,
 }
 
-impl Source for Single<'_> {
-    fn list(&self, _suite: &Context) -> Result<Vec<Listed>, String> {
+impl CaseSource for Single<'_> {
+    fn list(&self, _suite: &Context) -> Result<Vec<Listed>, InvalidSuite> {
         Ok(vec![Listed::named(self.name.clone())])
     }
 
@@ -144,7 +134,7 @@ impl<'a> Suite<'a> {
         Suite { context, entries: Vec::new() }
     }
 
-    pub(crate) fn add(mut self, source: impl Source + 'a) -> Suite<'a> {
+    pub(crate) fn add(mut self, source: impl CaseSource + 'a) -> Suite<'a> {
         self.entries.push(Entry {
             source: Box::new(source),
             policy: Policy::default(),
@@ -230,9 +220,8 @@ impl<'a> Suite<'a> {
         self.change_last(|entry| entry.prepare = Some(Box::new(prepare)))
     }
 
-    /// Does what the command line asks, and gives the code that `main` must return.
-    #[must_use = "`main` must return this, or a failing suite would pass"]
-    pub fn run(self) -> ExitCode {
-        crate::harness::main(self, env::args_os().skip(1).collect()).into()
+    /// `package:name`, as the command has it.
+    pub(crate) fn id(&self) -> String {
+        format!("{}:{}", self.context.package(), self.context.suite())
     }
 }

@@ -3,24 +3,21 @@
 use std::path::Path;
 use std::{fs, io};
 
+use tintype_runner::pool::catalog::InvalidSuite;
+
 /// Deeper than this, the folder holds a loop of symbolic links.
 const MAX_DEPTH: usize = 32;
 
-#[derive(Default)]
-pub struct Tree {
-    /// Paths within the folder, with `/` between their parts, in no order.
-    pub inputs: Vec<String>,
-    pub may_have_candidates: bool,
+/// Their paths within the folder, with `/` between the parts, in no order.
+pub fn inputs(folder: &Path) -> Result<Vec<String>, InvalidSuite> {
+    let mut inputs = Vec::new();
+    collect(folder, "", 0, &mut inputs).map_err(|error| {
+        InvalidSuite(format!("cannot read the folder {}: {error}", folder.display()))
+    })?;
+    Ok(inputs)
 }
 
-pub fn read(folder: &Path) -> Result<Tree, String> {
-    let mut tree = Tree::default();
-    collect(folder, "", 0, &mut tree)
-        .map_err(|error| format!("cannot read the folder {}: {error}", folder.display()))?;
-    Ok(tree)
-}
-
-fn collect(dir: &Path, prefix: &str, depth: usize, tree: &mut Tree) -> io::Result<()> {
+fn collect(dir: &Path, prefix: &str, depth: usize, inputs: &mut Vec<String>) -> io::Result<()> {
     if depth > MAX_DEPTH {
         return Err(io::Error::other(format!("{prefix} is more than {MAX_DEPTH} folders deep")));
     }
@@ -34,20 +31,19 @@ fn collect(dir: &Path, prefix: &str, depth: usize, tree: &mut Tree) -> io::Resul
             continue;
         }
         if !is_input(name.as_bytes()) {
-            tree.may_have_candidates |= name.contains(".new");
             continue;
         }
         let kind = entry.file_type()?;
         if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
-            collect(&entry.path(), &format!("{prefix}{name}/"), depth + 1, tree)?;
+            collect(&entry.path(), &format!("{prefix}{name}/"), depth + 1, inputs)?;
         } else {
-            tree.inputs.push(if depth == 0 { name } else { format!("{prefix}{name}") });
+            inputs.push(if depth == 0 { name } else { format!("{prefix}{name}") });
         }
     }
     Ok(())
 }
 
-/// Whether [`read`] would list this path.
+/// Whether [`inputs`] would list this path.
 pub fn holds(folder: &Path, path: &str) -> bool {
     path.split('/').all(|name| is_input(name.as_bytes()))
         && fs::symlink_metadata(folder.join(path)).is_ok()

@@ -2,18 +2,21 @@
 
 use std::backtrace::Backtrace;
 use std::cell::Cell;
+use std::panic::Location;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
-use crate::forever;
-use crate::internal::run::Run;
-use crate::internal::store::Store;
-use crate::internal::{root, slug};
+use tintype_core::current_run::Run;
+use tintype_core::slug;
+use tintype_core::store::Store;
+
+use crate::error::Error;
+use crate::{collector, leak, root};
 
 /// What the compiler knew where `context!()` was written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Site {
+pub struct CallSite {
     /// The package's name, the crate's name and the package's folder, with a space between each.
     pub names: &'static str,
     pub bin_name: Option<&'static str>,
@@ -22,7 +25,7 @@ pub struct Site {
     pub source_file: &'static str,
 }
 
-impl Site {
+impl CallSite {
     fn name(&self, index: usize) -> &'static str {
         self.names.splitn(3, ' ').nth(index).unwrap_or_default()
     }
@@ -42,7 +45,7 @@ impl Site {
 
 /// The test binary's place in its workspace, worked out once per process.
 #[derive(Debug)]
-pub struct Home {
+pub struct SuiteLocation {
     pub store: Store,
     pub package_dir: PathBuf,
     pub suite: String,
@@ -50,10 +53,10 @@ pub struct Home {
     pub suite_folder: String,
 }
 
-impl Home {
-    pub fn of(site: &Site) -> &'static Home {
-        static HOME: OnceLock<Home> = OnceLock::new();
-        HOME.get_or_init(|| {
+impl SuiteLocation {
+    pub fn of(site: &CallSite) -> &'static SuiteLocation {
+        static LOCATION: OnceLock<SuiteLocation> = OnceLock::new();
+        LOCATION.get_or_init(|| {
             let package_dir = root::package_dir(site.package(), site.name(2));
             let store = match Run::current() {
                 Some(run) => run.store.clone(),
@@ -61,7 +64,7 @@ impl Home {
             };
             let suite = site.suite();
             let suite_folder = slug::suite_folder(site.package(), &suite);
-            Home { store, package_dir, suite, suite_folder }
+            SuiteLocation { store, package_dir, suite, suite_folder }
         })
     }
 }
@@ -69,14 +72,12 @@ impl Home {
 /// One run of one test.
 #[derive(Debug)]
 pub struct Case {
-    pub site: Site,
+    pub site: CallSite,
     pub name: Option<String>,
     pub index: Option<usize>,
     pub fixture: Option<PathBuf>,
     /// The id of the unnamed snapshot, when it is not the one that the name gives.
     pub snapshot: Option<String>,
-    /// There is known to be no candidate beside that snapshot.
-    pub is_settled: bool,
     pub thread: ThreadId,
 }
 
@@ -89,7 +90,7 @@ thread_local! {
 }
 
 impl Case {
-    pub fn current(site: Site) -> &'static Case {
+    pub fn current(site: CallSite) -> &'static Case {
         let in_harness = *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(case) = in_harness.or(THREAD_CASE.get().filter(|case| case.site == site)) {
             return case;
@@ -100,13 +101,12 @@ impl Case {
             .filter(|name| site.is_test_crate && is_test_name(name))
             .filter(|name| *name != "main" || was_started_by_libtest() == Some(true))
             .map(str::to_owned);
-        let case = forever::keep(Case {
+        let case = leak::keep(Case {
             site,
             name,
             index: None,
             fixture: None,
             snapshot: None,
-            is_settled: false,
             thread: thread.id(),
         });
         THREAD_CASE.set(Some(case));
@@ -114,38 +114,39 @@ impl Case {
     }
 
     /// Makes this the case that `context!()` gives on any thread.
-    #[cfg(feature = "_runner")]
+    #[cfg(feature = "_harness")]
     pub fn enter(self) -> &'static Case {
-        let case = forever::keep(self);
+        let case = leak::keep(self);
         *HARNESS_CASE.lock().unwrap_or_else(PoisonError::into_inner) = Some(case);
         case
     }
 
     /// Fails if the name is that of a thread which the test has started. Finding out is slow, so this is
     /// asked only before a candidate is written. The harness and `tintype test` know their cases themselves.
-    pub fn check_is_real(&self) -> Result<(), String> {
-        let is_known = Run::current().is_some_and(|run| run.is_direct)
-            || crate::failure::COLLECTOR.get().is_some();
+    pub fn check_is_real(&self) -> Result<(), Error> {
+        let is_known =
+            Run::current().is_some_and(|run| run.is_direct) || collector::COLLECTOR.get().is_some();
         if !is_known
             && thread::current().id() == self.thread
             && was_started_by_libtest() == Some(false)
         {
-            return Err(NOT_A_TEST_THREAD.to_owned());
+            return Err(NOT_A_TEST_THREAD.into());
         }
         Ok(())
     }
 
     /// The name, or what to do about having none.
-    pub fn require_name(&self) -> Result<&str, String> {
+    pub fn require_name(&self) -> Result<&str, Error> {
         match &self.name {
             Some(name) => Ok(name),
-            None if self.site.is_test_crate => Err(NOT_A_TEST_THREAD.to_owned()),
+            None if self.site.is_test_crate => Err(NOT_A_TEST_THREAD.into()),
             None => Err(format!(
                 "`context!()` was called outside a test crate (in a doctest, or in the library \
                  code of `{}`), so the snapshot has no name\nCall it in the test function and pass \
                  it to the helper; in a doctest, use `assert_inline_text`.",
                 self.site.package()
-            )),
+            )
+            .into()),
         }
     }
 }
@@ -165,4 +166,8 @@ fn was_started_by_libtest() -> Option<bool> {
 fn is_test_name(name: &str) -> bool {
     let in_path = |byte| matches!(byte, b'a'..=b'z' | b'_' | b':' | b'0'..=b'9' | b'A'..=b'Z' | b'#' | 0x80..);
     name.bytes().all(in_path)
+}
+
+pub fn line_of(caller: &Location<'_>) -> String {
+    format!("{}:{}", caller.file().replace('\\', "/"), caller.line())
 }

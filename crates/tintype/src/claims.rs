@@ -4,6 +4,8 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use crate::error::Error;
+
 type Map = LazyLock<Mutex<HashMap<String, String>>>;
 
 /// From a case and a snapshot's id to a fingerprint of the value, where a repeat is allowed.
@@ -17,14 +19,15 @@ fn lock(map: &'static Map) -> MutexGuard<'static, HashMap<String, String>> {
 
 /// Returns whether the case is asserting on this snapshot for the first time. It may do so again only with
 /// the same `repeatable` value.
-pub fn claim(id: &str, case: &str, repeatable: Option<String>) -> Result<bool, String> {
+pub fn claim(id: &str, case: &str, repeatable: Option<String>) -> Result<bool, Error> {
     match lock(&ASSERTED).insert(format!("{case}\n{id}"), repeatable.clone().unwrap_or_default()) {
         None => Ok(true),
         earlier if earlier == repeatable => Ok(false),
         _ => Err(format!(
             "this case has already asserted on {id}\nGive each further snapshot a name of its own: \
              `ctx.named(\"...\")`."
-        )),
+        )
+        .into()),
     }
 }
 
@@ -45,7 +48,7 @@ pub fn is_first_inline(case: &str) -> bool {
 }
 
 /// For the harness, which may run a case more than once.
-#[cfg(feature = "_runner")]
+#[cfg(feature = "_harness")]
 pub fn forget_all() {
     lock(&ASSERTED).clear();
 }

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fmt, ptr};
 
-use crate::case::{Case, Home, Site};
+use tintype_core::store;
+
+use crate::case::{CallSite, Case, SuiteLocation};
 use crate::cleanup::Cleanup;
-use crate::inline::{Expect, Inline};
-use crate::internal::store;
+use crate::error::Error;
+use crate::expect::{Expect, Inline};
 use crate::spool::Spooled;
-use crate::{forever, verify};
+use crate::{case, leak};
 
 /// A test's identity, and the way to assert on its snapshots. Get one from [`context!`](crate::context!).
 ///
@@ -42,13 +44,13 @@ pub(crate) struct Options {
     pub extension: Option<String>,
     pub cleanup: Cleanup,
     /// The first choice that was wrong, which fails every assertion made with it.
-    pub mistake: Option<String>,
+    pub mistake: Option<Error>,
 }
 
 static DEFAULTS: Options = Options { extension: None, cleanup: Cleanup::NONE, mistake: None };
 
 impl Options {
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), Error> {
         self.mistake.clone().map_or(Ok(()), Err)
     }
 
@@ -88,7 +90,7 @@ impl Context {
         target_tmpdir: Option<&'static str>,
         is_test_crate: bool,
     ) -> Context {
-        Context::of(Case::current(Site {
+        Context::of(Case::current(CallSite {
             names,
             bin_name,
             // Cargo sets this variable only for integration tests and benchmarks.
@@ -110,8 +112,8 @@ impl Context {
         self.options
     }
 
-    pub(crate) fn home(&self) -> &'static Home {
-        Home::of(&self.case().site)
+    pub(crate) fn suite_location(&self) -> &'static SuiteLocation {
+        SuiteLocation::of(&self.case().site)
     }
 
     pub(crate) fn place(&self) -> Place {
@@ -139,7 +141,7 @@ impl Context {
     pub(crate) fn changed(
         &self,
         key: Option<String>,
-        change: impl FnOnce(&mut Options) -> Result<(), String>,
+        change: impl FnOnce(&mut Options) -> Result<(), Error>,
     ) -> Context {
         static MADE: LazyLock<Mutex<HashMap<String, &Options>>> = LazyLock::new(Mutex::default);
         let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -152,9 +154,9 @@ impl Context {
         }
         let mut options = self.options.clone();
         if let Err(cause) = change(&mut options) {
-            options.mistake.get_or_insert(format!("{cause} (at {})", verify::line_of(caller)));
+            options.mistake.get_or_insert(format!("{cause} (at {})", case::line_of(caller)).into());
         }
-        let options = forever::keep(options);
+        let options = leak::keep(options);
         if let Some(key) = key {
             made().insert(key, options);
         }
@@ -177,7 +179,8 @@ impl Context {
     fn at_path(&self, path: &Path) -> Context {
         match path.to_str() {
             Some(path) => Context { place: Place::At(Spooled::new(path)), ..*self },
-            None => self.changed(None, |_| Err(format!("{} is not valid Unicode", path.display()))),
+            None => self
+                .changed(None, |_| Err(format!("{} is not valid Unicode", path.display()).into())),
         }
     }
 
@@ -191,7 +194,7 @@ impl Context {
                 return Err(format!(
                     "`{extension}` cannot be a snapshot's extension: use up to {MAX_EXTENSION} letters, digits \
                     and dots, and none that marks a candidate or a backup, such as `new` or `bak`"
-                ));
+                ).into());
             }
             options.extension = Some(extension.to_owned());
             Ok(())
@@ -226,7 +229,7 @@ impl Context {
 
     /// The test crate's name; `@lib` or `@bin-<name>` for unit tests.
     pub fn suite(&self) -> &str {
-        &self.home().suite
+        &self.suite_location().suite
     }
 
     /// The case's name, such as `parser::reads_a_let`. A doctest or a spawned thread has none.
@@ -251,7 +254,7 @@ impl Context {
 
     /// The root of the Cargo workspace, or the folder that `TINTYPE_WORKSPACE_ROOT` names.
     pub fn workspace_root(&self) -> &Path {
-        self.home().store.root()
+        self.suite_location().store.root()
     }
 
     /// The input file of a fixture case.

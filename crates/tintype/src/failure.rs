@@ -1,40 +1,40 @@
-//! Delivers a finding: to the runner that collects them, or else as a panic.
+//! Delivers an event: to the runner that collects them, or else as a panic.
 
 use std::ffi::c_int;
 use std::io::{self, Write};
 use std::panic;
-use std::sync::{Mutex, Once, OnceLock, PoisonError};
+use std::sync::{Mutex, Once, PoisonError};
 
-use crate::Context;
-use crate::internal::finding::Finding;
-use crate::internal::run::Run;
-use crate::internal::{preview, text};
+use tintype_core::current_run::Run;
+use tintype_core::event::AssertionEvent;
+use tintype_core::{preview, text};
 
-/// Set by the harness, which takes the findings of its process itself.
-pub static COLLECTOR: OnceLock<fn(Finding)> = OnceLock::new();
+use crate::collector::COLLECTOR;
+use crate::context::Context;
 
-/// Returns only if a runner has taken the finding, or it is no failure.
-pub fn report(context: &Context, finding: Finding) {
+/// Returns only if a runner has taken the event, or it is no failure.
+pub fn report(context: &Context, event: AssertionEvent) {
     if let Some(collect) = COLLECTOR.get() {
-        return collect(finding);
+        return collect(event);
     }
     if let Some(run) = Run::current()
-        && (run.is_direct || !finding.is_failure())
-        && run.log(context.case_name().unwrap_or_default(), &finding).is_ok()
+        && (run.is_direct || !event.is_failure())
+        && run.log(context.case_name().unwrap_or_default(), &event).is_ok()
     {
         return;
     }
-    match finding {
-        Finding::Used { .. } if Run::current().is_none() => {}
+    match event {
+        AssertionEvent::Used { .. } if Run::current().is_none() => {}
         // Left unlogged, a live snapshot would look unreferenced.
-        Finding::Used { id, .. } => {
+        AssertionEvent::Used { id, .. } => {
             fail(context, format!("cannot tell `tintype test` that {id} is in use"))
         }
-        Finding::Error { location, message } | Finding::UnreadableCases { location, message } => {
+        AssertionEvent::Error { location, message }
+        | AssertionEvent::UnreadableCases { location, message } => {
             fail(context, format!("{location}: {message}"))
         }
-        Finding::Mismatch(mismatch) => {
-            fail(context, preview::mismatch(&context.home().store, &mismatch))
+        AssertionEvent::Mismatch(mismatch) => {
+            fail(context, preview::mismatch(&context.suite_location().store, &mismatch))
         }
     }
 }
@@ -62,7 +62,7 @@ static FAILED_ASSERTION: ExitFailure = Mutex::new(None);
 static EARLY_EXIT: ExitFailure = Mutex::new(None);
 
 /// Until called again with `None`, makes any exit of the process a failure with this reason.
-#[cfg(feature = "_runner")]
+#[cfg(feature = "_harness")]
 pub fn fail_if_exiting(reason: Option<String>) {
     set_exit_failure(&EARLY_EXIT, reason);
 }

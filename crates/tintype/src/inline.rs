@@ -1,62 +1,17 @@
-//! Expected values that are written in the test's source.
+//! Compares a value with one that is written in the test's source, and proposes a new literal if they differ.
 
 use std::panic::Location;
 
+use tintype_core::event::{AssertionEvent, Mismatch, Target};
+use tintype_core::fingerprint::Fingerprint;
+use tintype_core::fragment::{self, Fragment, Place};
+use tintype_core::{preview, sightings};
+
 use crate::context::Context;
-use crate::internal::finding::{Finding, Mismatch};
-use crate::internal::fingerprint::Fingerprint;
-use crate::internal::part::{self, Part, Place};
-use crate::internal::{block, preview, sightings};
+use crate::error::Error;
+use crate::expect::{Expect, Inline};
 use crate::source_file::SourceFile;
-use crate::{claims, failure, verify};
-
-/// An expected value that approval can rewrite. Make one with [`expect!`](crate::expect!).
-///
-/// It is an ordinary value, so a test can pass it to a helper.
-#[derive(Clone, Copy, Debug)]
-pub struct Expect {
-    literal: Option<&'static str>,
-    file: &'static str,
-    line: u32,
-    column: u32,
-}
-
-impl Expect {
-    #[doc(hidden)]
-    pub const fn __new(
-        literal: Option<&'static str>,
-        file: &'static str,
-        line: u32,
-        column: u32,
-    ) -> Expect {
-        Expect { literal, file, line, column }
-    }
-}
-
-/// What [`Context::inline`] compares with: a string, or an [`Expect`].
-#[derive(Clone, Debug)]
-pub struct Inline {
-    pub(crate) value: String,
-    pub(crate) source: Option<Expect>,
-}
-
-impl<T: AsRef<str>> From<T> for Inline {
-    fn from(value: T) -> Inline {
-        Inline { value: value.as_ref().to_owned(), source: None }
-    }
-}
-
-impl From<Expect> for Inline {
-    fn from(expect: Expect) -> Inline {
-        Inline { value: block::value_of(expect.literal.unwrap_or_default()), source: Some(expect) }
-    }
-}
-
-impl From<&Expect> for Inline {
-    fn from(expect: &Expect) -> Inline {
-        Inline::from(*expect)
-    }
-}
+use crate::{claims, collector, failure, origin};
 
 pub fn compare(
     context: &Context,
@@ -64,14 +19,20 @@ pub fn compare(
     actual: &str,
     is_match: bool,
     caller: &Location<'_>,
-) -> Result<(), String> {
+) -> Result<(), Error> {
     let diff = || preview::diff(expected.value.as_bytes(), actual.as_bytes());
     // A doctest's source is not where the compiler says.
     let Some(expect) = expected.source.filter(|_| context.case().site.is_test_crate) else {
-        return if is_match { Ok(()) } else { Err(format!("inline value mismatch\n{}", diff())) };
+        return if is_match {
+            Ok(())
+        } else {
+            Err(format!("inline value mismatch\n{}", diff()).into())
+        };
     };
-    let (store, case) = (&context.home().store, context.case_name().unwrap_or_default());
-    let owner = verify::case_key(context);
+    // If `expect!()` could pass, a value that was empty would later be taken for a first one.
+    let is_match = is_match && expect.literal.is_some();
+    let (store, case) = (&context.suite_location().store, context.case_name().unwrap_or_default());
+    let owner = origin::case_key(context);
     let unwritable = |error| {
         format!(
             "the inline value does not match, and its candidate cannot be written: {error}\n{}",
@@ -81,24 +42,26 @@ pub fn compare(
     // Lines move between runs, so the case starts afresh and proposes again whatever still differs.
     if claims::is_first_inline(case) {
         store
-            .withdraw_parts(&owner)
+            .withdraw_literals(&owner)
             .map_err(|error| format!("cannot remove this case's outdated candidates: {error}"))?;
     }
 
     let value = if is_match { &expected.value } else { actual };
     let path = store.root().join(expect.file);
-    let earlier =
-        claims::earlier_value(&part::literal_place(expect.file, expect.line, expect.column), value);
+    let earlier = claims::earlier_value(
+        &fragment::literal_place(expect.file, expect.line, expect.column),
+        value,
+    );
     let is_conflict = earlier.as_ref().is_some_and(|earlier| earlier != value);
     let place =
-        || store.id_of(&path).map(|id| part::literal_place(&id, expect.line, expect.column));
+        || store.id_of(&path).map(|id| fragment::literal_place(&id, expect.line, expect.column));
     if is_match && !is_conflict {
         if earlier.is_none()
             && may_be_reached_elsewhere(context, expect)
             && let Ok(place) = place()
         {
             // A test that passes must not need to write. Where this cannot, no candidate can be written either.
-            let _ = verify::note_sighting(context, &place, None);
+            let _ = origin::note_sighting(context, &place, None);
         }
         return Ok(());
     }
@@ -106,7 +69,7 @@ pub fn compare(
     let source = SourceFile::of(expect.file, &path).map_err(|error| {
         format!("inline value mismatch, and {} cannot be read: {error}\n{}", expect.file, diff())
     })?;
-    let mut part = Part {
+    let mut fragment = Fragment {
         file: store.id_of(&path)?,
         label: source.label(expect.line, expect.column),
         place: Place::Literal {
@@ -115,33 +78,33 @@ pub fn compare(
             source: source.fingerprint,
             is_as_compiled: source.is_as_compiled,
         },
-        origin: verify::origin(context, case, caller),
+        origin: origin::of(context, case, caller),
         old: expected.value.clone(),
         new: value.to_owned(),
     };
-    let pending =
-        store.propose_part(&owner, &part, Some(source.text.as_bytes())).map_err(unwritable)?;
-    verify::note_sighting(context, &place()?, Some(Fingerprint::of(value.as_bytes())))
+    let pending = store
+        .propose_literal(&owner, &fragment, Some(source.text.as_bytes()))
+        .map_err(unwritable)?;
+    origin::note_sighting(context, &place()?, Some(Fingerprint::of(value.as_bytes())))
         .map_err(unwritable)?;
     if let Some(first) = earlier.filter(|_| is_conflict) {
         // With both on record, approval sees the conflict too, and edits nothing.
         let diff = preview::diff(first.as_bytes(), value.as_bytes());
-        part.new = first;
-        store.propose_part(&owner, &part, None).map_err(unwritable)?;
+        fragment.new = first;
+        store.propose_literal(&owner, &fragment, None).map_err(unwritable)?;
         return Err(format!(
             "the `expect!` at {}:{} is reached with different values, so no literal can satisfy it\n{diff}",
-            part.file, expect.line
-        ));
+            fragment.file, expect.line
+        ).into());
     }
-    let pending = Some(store.show(&pending));
     let mismatch = Mismatch {
-        id: part.id(),
-        location: part.origin.location,
+        id: fragment.id(),
+        location: fragment.origin.location,
         is_first: expect.literal.is_none(),
-        pending,
-        description: part.origin.description,
+        target: Target::Literal { candidate: store.show(&pending) },
+        description: fragment.origin.description,
     };
-    failure::report(context, Finding::Mismatch(mismatch));
+    failure::report(context, AssertionEvent::Mismatch(mismatch));
     Ok(())
 }
 
@@ -151,5 +114,5 @@ fn may_be_reached_elsewhere(context: &Context, expect: Expect) -> bool {
     let stem = std::path::Path::new(expect.file).file_stem().unwrap_or_default().to_string_lossy();
     let is_shared_file =
         context.case().site.is_integration_test && stem.replace('-', "_") != context.suite();
-    is_shared_file || sightings::may_be_isolated() || failure::COLLECTOR.get().is_some()
+    is_shared_file || sightings::may_be_isolated() || collector::COLLECTOR.get().is_some()
 }

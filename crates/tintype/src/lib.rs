@@ -16,24 +16,29 @@
 //! There are no default features. `json`, `yaml`, `toml`, `ron` and `csv` each add a format, and with
 //! it redactions; `filters` adds regular expressions; `png` adds images.
 
-mod assertions;
+mod api;
 mod case;
 mod claims;
 mod cleanup;
+mod collector;
 mod context;
+mod error;
+mod expect;
 mod failure;
-mod forever;
-mod inline;
+#[cfg(feature = "_harness")]
 #[doc(hidden)]
-pub mod internal;
-mod output;
-#[cfg(feature = "png")]
-mod png;
+pub mod harness;
+mod inline;
+mod leak;
+mod origin;
+mod root;
 mod source_file;
 mod spool;
 #[cfg(feature = "serde")]
 mod value;
 mod verify;
+#[cfg(feature = "_harness")]
+mod wrapped_lines;
 
 #[cfg(feature = "filters")]
 pub use cleanup::filters::Substitute;
@@ -42,9 +47,9 @@ pub use cleanup::numbers::{Numbered, numbered};
 #[cfg(feature = "serde")]
 pub use cleanup::replacement::{Found, IntoReplacement, Replacement, rounded, sorted};
 pub use context::Context;
-pub use inline::{Expect, Inline};
+pub use expect::{Expect, Inline};
 #[cfg(feature = "png")]
-pub use internal::image::Tolerance;
+pub use tintype_core::image::Tolerance;
 
 /// The [`Context`] of the running test.
 ///

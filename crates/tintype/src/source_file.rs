@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io};
 
-use crate::forever;
-use crate::internal::fingerprint::Fingerprint;
+use tintype_core::fingerprint::Fingerprint;
+
+use crate::leak;
 
 pub struct SourceFile {
     name: &'static str,
@@ -34,7 +35,7 @@ impl SourceFile {
             .ok()
             .and_then(|binary| modified(&binary.with_extension("d")).or_else(|| modified(&binary)));
         let is_as_compiled = modified(path).is_some_and(|saved| Some(saved) <= compiled);
-        let source = forever::keep(SourceFile {
+        let source = leak::keep(SourceFile {
             name,
             fingerprint: Fingerprint::of(text.as_bytes()),
             text,

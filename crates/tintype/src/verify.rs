@@ -1,17 +1,21 @@
 //! Compares a rendered value with what is expected, and proposes a candidate when they differ.
 
-use std::io;
 use std::panic::Location;
 
+use tintype_core::event::{AssertionEvent, Mismatch, Target};
+use tintype_core::fingerprint::Fingerprint;
+use tintype_core::id::SnapshotId;
+use tintype_core::record::Record;
+use tintype_core::sightings::{self};
+use tintype_core::store::{self, MAX_SNAPSHOT_BYTES};
+use tintype_core::{preview, slug};
+
+use crate::case::line_of;
 use crate::cleanup::numbers::Numbers;
 use crate::context::{Context, Place};
-use crate::internal::finding::{Finding, Mismatch};
-use crate::internal::fingerprint::Fingerprint;
-use crate::internal::record::{Origin, Record};
-use crate::internal::sightings::{self, Sighting};
-use crate::internal::store::{self, MAX_SNAPSHOT_BYTES};
-use crate::internal::{preview, slug};
-use crate::{Inline, claims, failure, inline};
+use crate::error::Error;
+use crate::expect::Inline;
+use crate::{claims, failure, inline, origin};
 
 #[derive(Clone, Copy)]
 pub enum Rendered<'a> {
@@ -35,9 +39,13 @@ pub fn verify(context: &Context, inline: Option<Inline>, rendered: Rendered<'_>)
 
 /// An error fails the assertion, and leaves nothing to review.
 #[track_caller]
-pub fn report(context: &Context, outcome: Result<(), String>) {
-    if let Err(message) = outcome {
-        failure::report(context, Finding::Error { location: line_of(Location::caller()), message });
+pub fn report(context: &Context, outcome: Result<(), Error>) {
+    if let Err(error) = outcome {
+        let message = error.to_string();
+        failure::report(
+            context,
+            AssertionEvent::Error { location: line_of(Location::caller()), message },
+        );
     }
 }
 
@@ -48,7 +56,7 @@ pub fn compare(
     inline: Option<Inline>,
     rendered: Rendered<'_>,
     redacted: Option<Numbers>,
-) -> Result<(), String> {
+) -> Result<(), Error> {
     let cleanup = &context.options().cleanup;
     context.options().check()?;
     let is_redacted = redacted.is_some();
@@ -88,12 +96,12 @@ pub fn compare(
 }
 
 /// Is given the approved bytes, if there are any, and the actual ones.
-type Judge<'a> = dyn Fn(Option<&[u8]>, &[u8]) -> Result<Judgement, String> + 'a;
+type Judge<'a> = dyn Fn(Option<&[u8]>, &[u8]) -> Result<Judgement, Error> + 'a;
 
 #[track_caller]
-pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Result<(), String> {
+pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Result<(), Error> {
     let case = context.case().require_name()?;
-    let home = context.home();
+    let suite = context.suite_location();
     let id = snapshot_id(context, case)?;
     let is_chosen_path = matches!(context.place(), Place::At(_));
     if !claims::claim(&id, case, is_chosen_path.then(|| Fingerprint::of(actual).to_string()))? {
@@ -101,35 +109,35 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
     }
     failure::report(
         context,
-        Finding::Used { id: id.clone(), is_named_after_case: !is_chosen_path },
+        AssertionEvent::Used { id: SnapshotId::of_file(&id), is_named_after_case: !is_chosen_path },
     );
     if actual.len() as u64 > MAX_SNAPSHOT_BYTES {
-        return Err(format!("the value for {id} is {}", store::over_limit(actual.len() as u64)));
+        return Err(
+            format!("the value for {id} is {}", store::over_limit(actual.len() as u64)).into()
+        );
     }
 
-    let approved = store::read(&home.store.approved_path(&id))
+    let approved = store::read(&suite.store.approved_path(&id))
         .map_err(|error| format!("cannot read {id}: {error}"))?;
     let judgement = judge(approved.as_deref(), actual).map_err(|cause| format!("{id}: {cause}"))?;
     let Judgement::Mismatch(remark) = judgement else {
         if is_chosen_path {
             // A test that passes must not need to write. Where this cannot, no candidate can be written either.
-            let _ = note_sighting(context, &id, None);
-        } else if context.case().is_settled {
-            return Ok(());
+            let _ = origin::note_sighting(context, &id, None);
         }
-        if !home.store.candidate_path(&id).exists()
-            || sightings::is_proposed_by_another(&home.store, &id, &case_key(context))
+        if !suite.store.candidate_path(&id).exists()
+            || sightings::is_proposed_by_another(&suite.store, &id, &origin::case_key(context))
         {
             return Ok(());
         }
-        return home.store.withdraw(&id).map_err(|error| {
-            format!("{id} matches, but its outdated candidate cannot be removed: {error}")
+        return suite.store.withdraw(&id).map_err(|error| {
+            format!("{id} matches, but its outdated candidate cannot be removed: {error}").into()
         });
     };
     if !is_chosen_path {
         context.case().check_is_real()?;
     }
-    let mut origin = origin(context, case, Location::caller());
+    let mut origin = origin::of(context, case, Location::caller());
     origin.description = format!("{}\n{remark}", origin.description).trim_matches('\n').to_owned();
     let record = Record {
         id,
@@ -137,8 +145,8 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
         candidate: Fingerprint::of(actual),
         origin,
     };
-    let noted = note_sighting(context, &record.id, Some(record.candidate));
-    noted.and_then(|()| home.store.propose(&record, actual)).map_err(|error| {
+    let noted = origin::note_sighting(context, &record.id, Some(record.candidate));
+    noted.and_then(|()| suite.store.propose(&record, actual)).map_err(|error| {
         format!(
             "{} does not match, and its candidate cannot be written: {error}\nIf the source tree \
              is read-only, set TINTYPE_PENDING_DIR.\n{}",
@@ -148,54 +156,30 @@ pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Resu
     })?;
     let Record { id, base, origin, .. } = record;
     let mismatch = Mismatch {
-        id,
+        id: SnapshotId::of_file(id),
         location: origin.location,
         is_first: base.is_none(),
-        pending: None,
+        target: Target::File,
         description: origin.description,
     };
-    failure::report(context, Finding::Mismatch(mismatch));
+    failure::report(context, AssertionEvent::Mismatch(mismatch));
     Ok(())
 }
 
-/// Tells the case apart from all others in the workspace.
-pub fn case_key(context: &Context) -> String {
-    format!("{} {}", context.home().suite_folder, context.case_name().unwrap_or_default())
-}
-
-pub fn note_sighting(context: &Context, place: &str, value: Option<Fingerprint>) -> io::Result<()> {
-    let sighting = Sighting { place: place.to_owned(), value, case: case_key(context) };
-    sightings::append(&context.home().store, sightings::current_run(), &sighting)
-}
-
-fn snapshot_id(context: &Context, case: &str) -> Result<String, String> {
-    let home = context.home();
+fn snapshot_id(context: &Context, case: &str) -> Result<String, Error> {
+    let suite = context.suite_location();
     let name = match context.place() {
-        Place::At(path) => return home.store.id_of(&home.package_dir.join(path.text())),
+        Place::At(path) => return Ok(suite.store.id_of(&suite.package_dir.join(path.text()))?),
         Place::Named(name) => Some(name.text()),
         Place::CaseFile | Place::PlainString(_) | Place::Literal(_) => None,
     };
     let name = name.as_deref();
     let id = match &context.case().snapshot {
         Some(unnamed) => slug::beside(unnamed, name),
-        None => slug::in_store(&home.suite_folder, case, name),
+        None => slug::in_store(&suite.suite_folder, case, name),
     };
     Ok(match &context.options().extension {
         Some(extension) => format!("{id}.{extension}"),
         None => id,
     })
-}
-
-pub fn origin(context: &Context, case: &str, caller: &Location<'_>) -> Origin {
-    Origin {
-        package: context.package().to_owned(),
-        suite: context.suite().to_owned(),
-        case: case.to_owned(),
-        location: line_of(caller),
-        description: context.description(),
-    }
-}
-
-pub fn line_of(caller: &Location<'_>) -> String {
-    format!("{}:{}", caller.file().replace('\\', "/"), caller.line())
 }

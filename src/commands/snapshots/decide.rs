@@ -1,17 +1,20 @@
 //! `tintype snapshots approve` and `reject`.
 
 use anyhow::Result;
-use tintype::internal::text::{count, one_line};
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::nearest;
+use tintype_core::text::{count, one_line};
+use tintype_runner::exit::Exit;
+use tintype_runner::nearest;
 
-use super::{App, Queries};
-use crate::discovery::candidates::Candidate;
+use super::queries::Queries;
+use crate::commands::app::App;
+use crate::discovery::lock::{IfLocked, WorkspaceLock};
 use crate::problem::Problem;
-use crate::review;
-use crate::review::apply::{Applier, Outcome, Verdict};
-use crate::review::groups::Analysis;
-use crate::run::lock::{IfLocked, WorkspaceLock};
+use crate::report::groups::Analysis;
+use crate::review::apply::Applier;
+use crate::review::ci;
+use crate::review::outcome::Outcome;
+use crate::snapshots::step::{Decision, Skipped};
+use crate::snapshots::{AnyCandidate, Basis, Candidates, Change};
 
 const NAMED: usize = 20;
 const MAY_BE_OUTDATED: &str =
@@ -47,15 +50,15 @@ struct Choice {
 }
 
 pub fn approve(app: &App, args: ApproveArgs) -> Result<Exit> {
-    review::check_may_approve(args.on_ci || args.choice.dry_run)?;
-    decide(app, &args.choice, Verdict::Approve)
+    ci::check_may_approve(args.on_ci || args.choice.dry_run)?;
+    decide(app, &args.choice, Decision::Approve)
 }
 
 pub fn reject(app: &App, args: RejectArgs) -> Result<Exit> {
-    decide(app, &args.choice, Verdict::Reject)
+    decide(app, &args.choice, Decision::Reject)
 }
 
-fn decide(app: &App, choice: &Choice, verdict: Verdict) -> Result<Exit> {
+fn decide(app: &App, choice: &Choice, decision: Decision) -> Result<Exit> {
     let workspace = app.nearest_workspace()?;
     // A run under way may yet withdraw or replace a candidate, so wait for it before looking.
     let may_be_running = !choice.dry_run && workspace.state_dir().exists();
@@ -63,24 +66,30 @@ fn decide(app: &App, choice: &Choice, verdict: Verdict) -> Result<Exit> {
         .then(|| WorkspaceLock::take(&workspace, IfLocked::Wait, app.console))
         .transpose()?;
     let candidates = choice.queries.find(app, &workspace)?;
-    let mut chosen: Vec<&Candidate> = if choice.groups.is_empty() {
+    let mut chosen: Vec<AnyCandidate<'_>> = if choice.groups.is_empty() {
         candidates.iter().collect()
     } else {
         in_groups(&candidates, &choice.groups)?
     };
     let is_named =
-        |it: &Candidate| choice.queries.queries.iter().any(|query| query.is_whole_id(&it.id));
-    let doubtful = chosen
-        .extract_if(.., |it| verdict == Verdict::Approve && it.may_be_outdated && !is_named(it));
-    let doubtful = Vec::from_iter(doubtful.map(|candidate| candidate.skipped(MAY_BE_OUTDATED)));
+        |it: &Change| choice.queries.queries.iter().any(|query| query.is_whole_id(&it.id));
+    let doubtful = chosen.extract_if(.., |it| {
+        decision == Decision::Approve
+            && it.change.basis == Basis::MayBeOutdated
+            && !is_named(it.change)
+    });
+    let doubtful = Vec::from_iter(doubtful.map(|it| Skipped::new(&it.change.id, &MAY_BE_OUTDATED)));
     let mut outcome = match choice.dry_run {
-        true => foresee(&chosen, verdict),
-        false => Applier::new(&workspace, lock.as_ref(), app.console).decide(verdict, &chosen)?,
+        true => foresee(&chosen, decision),
+        false => Applier::new(&workspace, lock.as_ref(), app.console).decide(decision, &chosen)?,
     };
 
     outcome.skipped.extend(doubtful);
-    let (verb, past) =
-        if verdict == Verdict::Approve { ("approve", "Approved") } else { ("reject", "Rejected") };
+    let (verb, past) = if decision == Decision::Approve {
+        ("approve", "Approved")
+    } else {
+        ("reject", "Rejected")
+    };
     let named = match () {
         () if app.console.is_quiet => 0,
         () if app.console.is_verbose || choice.dry_run || outcome.done.len() <= NAMED => usize::MAX,
@@ -90,7 +99,7 @@ fn decide(app: &App, choice: &Choice, verdict: Verdict) -> Result<Exit> {
         outcome.done.iter().take(named).map(|id| format!("  {}\n", one_line(id))).collect();
     let total = count(outcome.done.len(), "snapshot");
     text += &match () {
-        () if candidates.is_empty() => format!("Nothing to {verb}.\n"),
+        () if candidates.changes().is_empty() => format!("Nothing to {verb}.\n"),
         () if choice.dry_run => format!("Would {verb} {total}.\n"),
         () if outcome.mark.is_none() => format!("{past} {total}.\n"),
         () => format!("{past} {total}. To take that back: {} snapshots undo\n", app.invocation),
@@ -100,10 +109,10 @@ fn decide(app: &App, choice: &Choice, verdict: Verdict) -> Result<Exit> {
 }
 
 fn in_groups<'a>(
-    candidates: &'a [Candidate],
+    candidates: &'a Candidates,
     ids: &[String],
-) -> Result<Vec<&'a Candidate>, Problem> {
-    let analysis = Analysis::of(candidates);
+) -> Result<Vec<AnyCandidate<'a>>, Problem> {
+    let analysis = Analysis::of(candidates.changes());
     let groups: Vec<_> =
         analysis.groups().into_iter().map(|group| (analysis.group_id(&group), group)).collect();
     if let Some(unknown) = ids.iter().find(|id| !groups.iter().any(|group| group.0 == **id)) {
@@ -112,15 +121,16 @@ fn in_groups<'a>(
     }
     let members =
         groups.iter().filter(|group| ids.contains(&group.0)).flat_map(|group| &group.1.members);
-    Ok(members.map(|&member| &candidates[member]).collect())
+    Ok(members.map(|&member| candidates.get(member)).collect())
 }
 
-fn foresee(candidates: &[&Candidate], verdict: Verdict) -> Outcome {
+/// What `--dry-run` reports.
+fn foresee(candidates: &[AnyCandidate<'_>], decision: Decision) -> Outcome {
     let mut outcome = Outcome::default();
-    for candidate in candidates {
-        match candidate.status.obstacle().filter(|_| verdict == Verdict::Approve) {
-            Some(reason) => outcome.skipped.push(candidate.skipped(reason)),
-            None => outcome.done.push(candidate.id.clone()),
+    for AnyCandidate { change, .. } in candidates {
+        match change.obstacle().filter(|_| decision == Decision::Approve) {
+            Some(obstacle) => outcome.skipped.push(Skipped::new(&change.id, obstacle)),
+            None => outcome.done.push(change.id.to_string()),
         }
     }
     outcome

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueHint;
-use tintype::internal::text::count;
-use tintype_suite::runner::exit::Exit;
+use tintype_core::text::count;
+use tintype_runner::exit::Exit;
 
-use super::App;
+use crate::commands::app::App;
 use crate::review::import;
 
 /// Bring in the pending folders of CI jobs as candidates

@@ -1,16 +1,17 @@
 //! `tintype snapshots prune`.
 
 use anyhow::{Result, bail};
-use tintype::internal::text::{count, one_line};
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::report::Format;
+use tintype_core::text::{count, one_line};
+use tintype_runner::exit::Exit;
+use tintype_runner::report::Format;
 
-use super::App;
+use crate::commands::app::App;
 use crate::commands::selection::CargoArgs;
 use crate::problem::Problem;
-use crate::review::orphans::{self, Orphans};
-use crate::run;
+use crate::review::prune::prune;
+use crate::run::TestRun;
 use crate::run::request::IfUnreferenced;
+use crate::snapshots::orphans::Orphans;
 use crate::tty::prompt;
 
 /// Run everything, and delete the snapshots whose case or suite is gone
@@ -38,10 +39,12 @@ pub struct Args {
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     let mut request = args.cargo.into_request(app);
     (request.scope.all_targets, request.scope.skips_doctests) = (true, true);
-    (request.keeps_candidates, request.unreferenced) = (false, IfUnreferenced::Collect);
+    (request.is_check, request.unreferenced) = (true, IfUnreferenced::Collect);
     request.args.format = Some(Format::Minimal);
     let workspace = app.cargo_workspace(request.cargo.manifest_path.as_deref())?;
-    let finished = run::test(&workspace, &request, app.console)?;
+    let run = TestRun::build(&workspace, &request, app.console)?;
+    let executed = run.execute();
+    let finished = run.finish(executed)?;
 
     let found = &finished.unreferenced;
     let ids = if args.unused {
@@ -72,7 +75,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
         );
     }
 
-    let outcome = orphans::prune(&workspace, &orphans.ids, app.console)?;
+    let outcome = prune(&workspace, &orphans.ids, app.console)?;
     let exit = if outcome.report_skipped(app.console) == Exit::Done {
         finished.exit
     } else {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::ValueHint;
-use tintype::internal::text::count;
-use tintype_suite::runner::exit::Exit;
+use tintype_core::text::count;
+use tintype_runner::exit::Exit;
 
-use super::{App, Queries};
-use crate::review::files;
-use crate::review::report::Page;
+use super::queries::Queries;
+use crate::commands::app::App;
+use crate::report::page::Page;
+use crate::snapshots::files;
 
 /// Write one self-contained HTML page of the candidates
 #[derive(clap::Args)]
@@ -25,13 +26,9 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     let workspace = app.nearest_workspace()?;
     let candidates = args.queries.find(app, &workspace)?;
     let queries: Vec<String> = args.queries.queries.iter().map(ToString::to_string).collect();
-    let page = Page {
-        store: &workspace.store,
-        candidates: &candidates,
-        invocation: &app.invocation,
-        queries: &queries,
-    }
-    .render();
+    let page =
+        Page { changes: candidates.changes(), invocation: &app.invocation, queries: &queries }
+            .render();
     if args.output.as_os_str() == "-" {
         return app.console.print(&page).map(|()| Exit::Done);
     }
@@ -39,7 +36,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     write().with_context(|| format!("cannot write {}", args.output.display()))?;
     app.console.status(&format!(
         "Wrote {} to {}.",
-        count(candidates.len(), "candidate"),
+        count(candidates.changes().len(), "candidate"),
         args.output.display()
     ));
     Ok(Exit::Done)

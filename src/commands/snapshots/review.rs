@@ -1,10 +1,11 @@
 //! `tintype snapshots review`.
 
 use anyhow::Result;
-use tintype_suite::runner::exit::Exit;
+use tintype_runner::exit::Exit;
 
-use super::{App, Queries};
-use crate::review::{self, session};
+use super::queries::Queries;
+use crate::commands::app::App;
+use crate::review::{ci, interactive};
 
 /// Show each change, and ask
 ///
@@ -23,12 +24,12 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    review::check_may_approve(args.on_ci)?;
+    ci::check_may_approve(args.on_ci)?;
     let workspace = app.nearest_workspace()?;
     let candidates = args.queries.find(app, &workspace)?;
-    if candidates.is_empty() {
+    if candidates.changes().is_empty() {
         app.console.conclude("Nothing to review.\n")?;
         return Ok(Exit::Done);
     }
-    Ok(session::review(&workspace, candidates, !args.no_group, app.console)?.exit)
+    Ok(interactive::review(&workspace, candidates, !args.no_group, app.console)?.exit)
 }

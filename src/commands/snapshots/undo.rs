@@ -1,10 +1,10 @@
 //! `tintype snapshots undo`.
 
 use anyhow::Result;
-use tintype::internal::text::count;
-use tintype_suite::runner::exit::Exit;
+use tintype_core::text::count;
+use tintype_runner::exit::Exit;
 
-use super::App;
+use crate::commands::app::App;
 use crate::review::undo;
 
 /// Take back the last review, approve, reject or prune

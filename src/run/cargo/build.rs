@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tintype::internal::store;
-use tintype::internal::text::without_colors;
-use tintype_suite::runner::exit::Exit;
+use tintype_core::store;
+use tintype_core::text::without_colors;
+use tintype_runner::exit::Exit;
 
 use super::messages::Messages;
 use super::targets::{Invocation, Invocations, builds_programs};
 use super::{BuildFlags, Config, Launch, dep_info, stand_in};
 use crate::discovery::cargo::Cargo;
-use crate::discovery::packages::{Kind, Metadata, Package};
+use crate::discovery::packages::{Metadata, Package, TargetKind};
 use crate::discovery::scope::{Members, Suites, TargetFlag};
-use crate::discovery::suites::{Source, Suite};
+use crate::discovery::suites::{Definition, Suite};
 use crate::problem::Problem;
 use crate::tty::Console;
 
@@ -150,10 +150,10 @@ impl Builder<'_> {
             {
                 let library = format!("{DLL_PREFIX}{}{DLL_SUFFIX}", target.name.replace('-', "_"));
                 let files = match target.kind() {
-                    Kind::Bin if builds_programs(package) => {
+                    TargetKind::Bin if builds_programs(package) => {
                         vec![format!("{}{EXE_SUFFIX}", target.name)]
                     }
-                    Kind::Example => vec![format!("examples/{}{EXE_SUFFIX}", target.name)],
+                    TargetKind::Example => vec![format!("examples/{}{EXE_SUFFIX}", target.name)],
                     _ if target.is_native_library() => vec![format!("deps/{library}"), library],
                     _ => Vec::new(),
                 };
@@ -183,7 +183,7 @@ impl Builder<'_> {
             // Without a target flag, `cargo test` runs doctests too.
             let has_doctests =
                 self.suites.packages.iter().any(|it| it.targets.iter().any(|it| it.doctest));
-            if has_doctests && (invocation[1..].is_empty() || invocation[1] == "--doc") {
+            if invocation.get(1).map_or(has_doctests, |flag| flag == "--doc") {
                 stand_in::replace_rustdoc(&mut cargo, &self.config.rustdoc()?)?;
             }
             if !messages.run(cargo)? {
@@ -209,13 +209,13 @@ impl Builder<'_> {
         }
 
         let launches_of = |suite: &Suite| {
-            let keys: Vec<&Path> = match &suite.source {
-                Source::Target(package, target) => {
+            let keys: Vec<&Path> = match &suite.definition {
+                Definition::Target(package, target) => {
                     let paths = binaries.get(&(&package.id, target.kind(), &target.name));
                     paths.into_iter().flatten().map(|path| path.as_path()).collect()
                 }
-                Source::Doctests(package, _) => vec![package.dir()],
-                Source::Command(_) => Vec::new(),
+                Definition::Doctests(package, _) => vec![package.dir()],
+                Definition::Command(_) => Vec::new(),
             };
             let found = keys.into_iter().filter_map(|key| by_program.get(key)).flatten();
             let mut launches = Vec::from_iter(found.map(|&launch| launch.clone()));

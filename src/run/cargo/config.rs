@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use tintype::internal::store;
+use tintype_core::store;
 
 use super::stand_in::{self, Launch, MESSAGE_PREFIX, RUNNER_FLAG};
 use crate::discovery::cargo::{self, Cargo};

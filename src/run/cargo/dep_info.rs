@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tintype::internal::store::normalize;
+use tintype_core::store::normalize;
 
 use super::messages::{Artifact, Messages};
-use crate::discovery::packages::Kind;
+use crate::discovery::packages::TargetKind;
 
 /// What a build made from packages in local folders. Those from a registry or from git do not change.
 #[derive(Default)]
@@ -69,7 +69,7 @@ fn dep_info_files(artifact: &Artifact) -> BTreeSet<PathBuf> {
     let mut files = BTreeSet::new();
     for output in &artifact.filenames {
         let stem = output.file_stem().unwrap_or_default().to_string_lossy();
-        if artifact.target.kind() == Kind::CustomBuild {
+        if artifact.target.kind() == TargetKind::CustomBuild {
             let siblings =
                 output.parent().and_then(|dir| dir.read_dir().ok()).into_iter().flatten().flatten();
             files.extend(

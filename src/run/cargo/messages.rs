@@ -6,15 +6,15 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
-use tintype_suite::runner::capture::Capture;
-use tintype_suite::runner::exit::Exit;
-use tintype_suite::runner::interrupt;
-use tintype_suite::runner::process::{Process, Step};
+use tintype_runner::capture::Capture;
+use tintype_runner::exit::Exit;
+use tintype_runner::interrupt;
+use tintype_runner::process::{Process, Step};
 
 use super::stand_in::{Launch, MESSAGE_PREFIX};
 use crate::discovery::cargo;
 use crate::discovery::packages::Target;
-use crate::discovery::suites::{Source, Suite};
+use crate::discovery::suites::{Definition, Suite};
 use crate::problem::Problem;
 use crate::run::lines::Lines;
 
@@ -87,7 +87,8 @@ impl Messages {
 
     /// Whether the suite's test binary, or for doctests its library, has been built.
     pub fn has_built(&self, suite: &Suite) -> bool {
-        let (Source::Target(package, target) | Source::Doctests(package, target)) = &suite.source
+        let (Definition::Target(package, target) | Definition::Doctests(package, target)) =
+            &suite.definition
         else {
             return true;
         };

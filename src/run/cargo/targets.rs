@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use crate::discovery::packages::{Kind, Package, Target};
+use crate::discovery::packages::{Package, Target, TargetKind};
 use crate::discovery::scope::TargetFlag;
 use crate::discovery::suites::Suite;
 
@@ -96,7 +96,7 @@ fn flag_for(target: &Target) -> String {
 
 /// Cargo builds a package's programs for these.
 fn is_integration_test(target: &Target) -> bool {
-    matches!(target.kind(), Kind::Test | Kind::Bench) && target.test
+    matches!(target.kind(), TargetKind::Test | TargetKind::Bench) && target.test
 }
 
 /// Whether `cargo test` builds the package's programs.
@@ -108,7 +108,7 @@ fn support(wanted: &[(&Package, &Target)], packages: &[&Arc<Package>]) -> Option
     let is_covered = |package: &Package| {
         wanted.iter().any(|it| it.0.id == package.id && is_integration_test(it.1))
     };
-    let of_kind = |kind: Kind| {
+    let of_kind = |kind: TargetKind| {
         let all = packages
             .iter()
             .flat_map(|&package| package.targets.iter().map(move |it| (&**package, it)));
@@ -117,26 +117,27 @@ fn support(wanted: &[(&Package, &Target)], packages: &[&Arc<Package>]) -> Option
     // Where no flag takes exactly the right targets, Cargo's own choice does.
     let everything = Some(test(["--no-run".to_owned()]));
     let has_users = |package: &Package| {
-        package.targets.iter().any(|it| it.doctest || (it.test && it.kind() != Kind::Lib))
+        package.targets.iter().any(|it| it.doctest || (it.test && it.kind() != TargetKind::Lib))
     };
-    if of_kind(Kind::Lib)
+    if of_kind(TargetKind::Lib)
         .any(|(package, it)| it.is_native_library() && has_users(package) && !is_covered(package))
     {
         return everything;
     }
 
     let mut flags = BTreeSet::new();
-    let missing = of_kind(Kind::Bin).filter(|it| builds_programs(it.0) && !is_covered(it.0));
+    let missing = of_kind(TargetKind::Bin).filter(|it| builds_programs(it.0) && !is_covered(it.0));
     let names = BTreeSet::from_iter(missing.map(|(_, target)| flag_for(target)));
-    let mut namesakes = of_kind(Kind::Bin).filter(|(_, target)| names.contains(&flag_for(target)));
+    let mut namesakes =
+        of_kind(TargetKind::Bin).filter(|(_, target)| names.contains(&flag_for(target)));
     if namesakes.all(|(package, it)| builds_programs(package) && it.required_features.is_empty()) {
         flags.extend(names);
-    } else if of_kind(Kind::Bin).all(|(package, _)| builds_programs(package)) {
+    } else if of_kind(TargetKind::Bin).all(|(package, _)| builds_programs(package)) {
         flags.insert("--bins".to_owned());
     } else {
         return everything;
     }
-    if flags.is_empty() && of_kind(Kind::Example).all(|(_, target)| target.test) {
+    if flags.is_empty() && of_kind(TargetKind::Example).all(|(_, target)| target.test) {
         return None;
     }
     // `--examples` also makes Cargo resolve features with dev-dependencies, as it does for tests.

@@ -58,6 +58,20 @@ impl Verdicts {
         Verdicts { is_green, has_built: is_green || failed_suites > 0, cases, failed_suites, ran }
     }
 
+    /// Keeps one verdict for each case that Cargo lists. Tests that run other tests print lines for those too,
+    /// which may also garble their own.
+    pub fn of_listed_cases(mut self, project: &Project, flags: &str) -> Verdicts {
+        let listing = project.run(&format!("cargo test {flags} -- --list")).exits(0).stdout;
+        let mut seen = std::mem::take(&mut self.cases);
+        seen.sort_by_key(|case| case.1 == Verdict::Passed);
+        for name in listing.lines().filter_map(|line| line.strip_suffix(": test")) {
+            let position = seen.iter().position(|case| case.0 == name);
+            self.cases
+                .push(position.map_or((name.to_owned(), Verdict::Passed), |it| seen.remove(it)));
+        }
+        self
+    }
+
     pub fn failures(&self) -> usize {
         self.cases.iter().filter(|case| case.1 == Verdict::Failed).count()
     }

@@ -56,7 +56,7 @@ fn differences(project: &Project, flags: &str, [path, old, new]: Fault) -> Vec<S
         if is_broken {
             project.write(path, project.read(path).replace(old, new));
         }
-        let cargo = Verdicts::of_cargo(project, flags);
+        let cargo = Verdicts::of_cargo(project, flags).of_listed_cases(project, flags);
         let ours = Verdicts::of_tintype(project, &format!("--all-targets {flags}"));
         differences.extend(compare(&cargo, &ours, &|_| true));
         println!(

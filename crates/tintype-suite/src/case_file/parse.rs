@@ -5,15 +5,23 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use tintype::internal::text::count;
+use tintype_core::text::count;
+use tintype_runner::pool::catalog::InvalidSuite;
+use tintype_runner::position;
 
-use super::schema::{self, Action, Schema};
-use super::section::{Form, Header, Role, Section, Source};
+use super::schema::{self, Action, Form, Role, Schema};
+use super::section::{Header, Section, SourceSpan};
 use super::{CaseFile, Error, StoredCase};
-use crate::runner::position;
+
+impl CaseFile {
+    /// Reads a file's text, which must have at least one case.
+    pub fn parse(text: impl AsRef<[u8]>, schema: &Schema) -> Result<CaseFile, Error> {
+        file(text.as_ref().to_vec(), schema)
+    }
+}
 
 pub fn file(bytes: Vec<u8>, schema: &Schema) -> Result<CaseFile, Error> {
-    schema.check().map_err(|message| Error { line: 1, message })?;
+    schema.check().map_err(|InvalidSuite(message)| Error { line: 1, message })?;
     let mut text = String::from_utf8(bytes).map_err(|error| Error {
         line: line_at(&error.as_bytes()[..error.utf8_error().valid_up_to()]),
         message:
@@ -171,7 +179,7 @@ impl<'a> Parser<'a> {
             form,
             rank: meaning.rank,
             step: if meaning.is_of_step { Some(self.steps - 1) } else { None },
-            source: Source { file: Arc::clone(self.text), start, body_start, end },
+            source: SourceSpan { file: Arc::clone(self.text), start, body_start, end },
         };
         match self.cases.last_mut() {
             Some(case) if name != "TITLE" => {

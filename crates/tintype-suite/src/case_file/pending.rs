@@ -1,23 +1,21 @@
 //! The candidates of a case file. Not a stable interface.
 //!
-//! Each case has a [`Part`] of its own, with the whole case before and after. `<file>.snap.new` is only a view:
+//! Each case has a [`Fragment`] of its own, with the whole case before and after. `<file>.snap.new` is only a view:
 //! the file with all of them applied.
 #![allow(missing_docs)]
 
 use std::collections::BTreeSet;
 use std::{fs, io};
 
-use tintype::internal::part::{Part, Place};
-use tintype::internal::store::{self, Store};
+use tintype_core::fragment::{Fragment, Place};
+use tintype_core::store::{self, Store};
 
-use super::schema::Schema;
-use super::section::Role;
-use super::{CaseFile, StoredCase};
-use crate::runner::report::Summary;
+use super::schema::{Role, Schema};
+use super::{CaseFile, Error, StoredCase};
 
 pub const SUFFIX: &str = ".snap";
 
-/// What a part proposes.
+/// What a fragment proposes.
 pub struct Proposal {
     old: StoredCase,
     new: StoredCase,
@@ -34,11 +32,11 @@ pub enum Fit {
 }
 
 impl Proposal {
-    pub fn of(part: &Part) -> Option<Proposal> {
-        let Place::Case { schema } = &part.place else { return None };
+    pub fn of(fragment: &Fragment) -> Option<Proposal> {
+        let Place::Case { schema } = &fragment.place else { return None };
         let schema = Schema::decode(schema)?;
         let parse = |text: &str| CaseFile::parse(text, &schema).ok()?.cases.pop();
-        Some(Proposal { old: parse(&part.old)?, new: parse(&part.new)?, schema })
+        Some(Proposal { old: parse(&fragment.old)?, new: parse(&fragment.new)?, schema })
     }
 
     /// The steps and outputs, before and after.
@@ -62,10 +60,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The error starts with the number of a line.
-    pub fn parse(bytes: &[u8], like: &Proposal) -> Result<Draft, String> {
-        let file = CaseFile::parse(bytes, &like.schema).map_err(|error| error.to_string())?;
-        Ok(Draft { file })
+    /// The file is read with the schema that `like` was proposed under.
+    pub fn parse(bytes: &[u8], like: &Proposal) -> Result<Draft, Error> {
+        Ok(Draft { file: CaseFile::parse(bytes, &like.schema)? })
     }
 
     pub fn position(&self, proposal: &Proposal) -> Option<usize> {
@@ -104,10 +101,10 @@ impl Draft {
 /// The proposals that runs on this machine have made for the file, each with its path.
 pub fn proposals(store: &Store, file: &str) -> io::Result<Vec<(std::path::PathBuf, Proposal)>> {
     let read = |path| {
-        let proposal = Proposal::of(&Part::decode(&fs::read(&path).ok()?)?)?;
+        let proposal = Proposal::of(&Fragment::decode(&fs::read(&path).ok()?)?)?;
         Some((path, proposal))
     };
-    Ok(store.parts_in(&store.case_parts_dir(file))?.into_iter().filter_map(read).collect())
+    Ok(store.fragments_in(&store.case_fragments_dir(file))?.into_iter().filter_map(read).collect())
 }
 
 /// The file with those proposals applied that still can be; `None` if none can.
@@ -119,18 +116,12 @@ pub fn view<'a>(
     Draft::parse(bytes, proposals.peek()?).ok()?.into_view(proposals)
 }
 
-/// The ids of the case files whose cases a run has reached.
-pub fn files_used(summary: &Summary) -> BTreeSet<&str> {
-    let marker = format!("{SUFFIX}#");
-    summary.owners.keys().filter_map(|id| Some(&id[..id.find(&marker)? + SUFFIX.len()])).collect()
-}
-
 /// For a runner that starts a process for each case, where writing a view in every one would cost the square
 /// of their number. A file with many candidates is left without one, until the command next reads them.
 pub fn refresh_small_views(store: &Store, mut files: BTreeSet<&str>) -> io::Result<()> {
     const MAX_CANDIDATES: usize = 16;
     let is_large = |file: &&str| {
-        fs::read_dir(store.case_parts_dir(file))
+        fs::read_dir(store.case_fragments_dir(file))
             .is_ok_and(|mut it| it.nth(MAX_CANDIDATES).is_some())
     };
     files
@@ -141,7 +132,7 @@ pub fn refresh_small_views(store: &Store, mut files: BTreeSet<&str>) -> io::Resu
 
 /// Brings the views of these files up to date.
 pub fn refresh_views(store: &Store, files: BTreeSet<&str>) -> io::Result<()> {
-    for file in files.into_iter().filter(|file| store.case_parts_dir(file).exists()) {
+    for file in files.into_iter().filter(|file| store.case_fragments_dir(file).exists()) {
         let lock = store.open_candidate_lock()?;
         lock.lock()?;
         let (bytes, proposals) =
@@ -158,7 +149,7 @@ pub fn refresh_views(store: &Store, files: BTreeSet<&str>) -> io::Result<()> {
             Some(view) => store::replace(&store.candidate_path(file), &view, None)?,
             None => {
                 store::remove(&store.candidate_path(file))?;
-                let _ = fs::remove_dir(store.case_parts_dir(file));
+                let _ = fs::remove_dir(store.case_fragments_dir(file));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tintype::internal::text::is_invisible;
+use tintype_core::text::is_invisible;
 
 const NAMED: [(char, u8); 9] = [
     ('a', 7),

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use tintype::internal::fields;
-
-use super::section::{Form, Role};
-use crate::runner::nearest;
+use tintype_core::fields;
+use tintype_runner::nearest;
+use tintype_runner::pool::catalog::InvalidSuite;
 
 pub const RESERVED: [&str; 3] = ["TITLE", "DESCRIPTION", "SKIP"];
 
@@ -174,7 +173,11 @@ impl Schema {
         Schema { prefix: prefix.to_owned(), suffix: suffix.to_owned(), ..self }
     }
 
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), InvalidSuite> {
+        self.first_mistake().map_err(InvalidSuite)
+    }
+
+    fn first_mistake(&self) -> Result<(), String> {
         let markers = [&self.prefix, &self.suffix];
         if self.prefix.trim().is_empty()
             || self.prefix.starts_with('\\')
@@ -323,5 +326,45 @@ pub fn undeclared(name: &str, what: &str, declared: &[&str]) -> String {
             declared.join(", ")
         ),
         None => format!("`{name}` is not declared as {what}, and nothing else is"),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The reserved sections are among these.
+    Input,
+    Step,
+    Output,
+}
+
+/// How a body is spelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Empty,
+    Text,
+    Lines,
+    Raw,
+    List,
+    QuotedList,
+    Integer,
+}
+
+const FORM_WORDS: [(Form, &str); 7] = [
+    (Form::Lines, "lines"),
+    (Form::Empty, "empty"),
+    (Form::Text, "text"),
+    (Form::Raw, "raw"),
+    (Form::List, "list"),
+    (Form::QuotedList, "quoted"),
+    (Form::Integer, "integer"),
+];
+
+impl Form {
+    pub(crate) fn word(self) -> &'static str {
+        FORM_WORDS.iter().find(|it| it.0 == self).map_or("", |it| it.1)
+    }
+
+    fn from_word(word: &str) -> Option<Form> {
+        FORM_WORDS.iter().find(|it| it.1 == word).map(|it| it.0)
     }
 }

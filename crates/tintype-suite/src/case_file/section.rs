@@ -1,10 +1,11 @@
 //! One header with its body, and the syntax of both.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::quote::{quoted, unquoted};
-use super::schema::{Meaning, Schema, is_name};
+use super::schema::{Form, Meaning, Role, Schema, is_name};
 
 const RAW_MARK: &str = "[raw]";
 /// The last line of a [`Form::Lines`] body whose value does not end in a newline.
@@ -23,19 +24,19 @@ pub struct Section {
     pub(crate) form: Form,
     pub(crate) rank: usize,
     pub(crate) step: Option<usize>,
-    pub(crate) source: Source,
+    pub(crate) source: SourceSpan,
 }
 
 /// A section's lines as the file has them.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct SourceSpan {
     pub file: Arc<String>,
     pub start: usize,
     pub body_start: usize,
     pub end: usize,
 }
 
-impl Source {
+impl SourceSpan {
     pub fn text(&self) -> &str {
         &self.file[self.start..self.end]
     }
@@ -45,9 +46,9 @@ impl Source {
     }
 }
 
-impl From<String> for Source {
-    fn from(text: String) -> Source {
-        Source {
+impl From<String> for SourceSpan {
+    fn from(text: String) -> SourceSpan {
+        SourceSpan {
             start: 0,
             body_start: text.find('\n').map_or(0, |end| end + 1),
             end: text.len(),
@@ -67,45 +68,30 @@ pub enum Value {
     Integer(i64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// The reserved sections are among these.
-    Input,
-    Step,
-    Output,
+/// Why a body does not have its section's form. The message follows the section's name.
+pub enum InvalidBody {
+    NotEmpty,
+    NotQuoted,
+    NotInteger,
+    ItemNotQuoted(String),
 }
 
-/// How a body is spelled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Empty,
-    Text,
-    Lines,
-    Raw,
-    List,
-    QuotedList,
-    Integer,
+impl fmt::Display for InvalidBody {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            InvalidBody::NotEmpty => formatter.write_str("takes no body"),
+            InvalidBody::NotQuoted => {
+                formatter.write_str("is raw, so its body must be one Go-quoted string")
+            }
+            InvalidBody::NotInteger => formatter.write_str("must be one whole number"),
+            InvalidBody::ItemNotQuoted(item) => {
+                write!(formatter, "has the item {item}, which is not a Go-quoted string of UTF-8")
+            }
+        }
+    }
 }
-
-const FORM_WORDS: [(Form, &str); 7] = [
-    (Form::Lines, "lines"),
-    (Form::Empty, "empty"),
-    (Form::Text, "text"),
-    (Form::Raw, "raw"),
-    (Form::List, "list"),
-    (Form::QuotedList, "quoted"),
-    (Form::Integer, "integer"),
-];
 
 impl Form {
-    pub fn word(self) -> &'static str {
-        FORM_WORDS.iter().find(|it| it.0 == self).map_or("", |it| it.1)
-    }
-
-    pub fn from_word(word: &str) -> Option<Form> {
-        FORM_WORDS.iter().find(|it| it.1 == word).map(|it| it.0)
-    }
-
     fn read_text(self, body: &str) -> Vec<u8> {
         if self != Form::Lines {
             return joined_lines(body);
@@ -120,20 +106,18 @@ impl Form {
     }
 
     /// `body` is whole lines with their endings.
-    pub fn read(self, body: &str) -> Result<Value, String> {
+    pub fn read(self, body: &str) -> Result<Value, InvalidBody> {
         let items = || body.lines().map(str::trim).filter(|item| !item.is_empty());
         Ok(match self {
             Form::Text | Form::Lines => Value::Text(self.read_text(body)),
             Form::Empty | Form::Raw if body.trim().is_empty() => Value::Text(Vec::new()),
-            Form::Empty => return Err("takes no body".to_owned()),
-            Form::Raw => Value::Text(
-                unquoted(body.trim()).ok_or("is raw, so its body must be one Go-quoted string")?,
-            ),
+            Form::Empty => return Err(InvalidBody::NotEmpty),
+            Form::Raw => Value::Text(unquoted(body.trim()).ok_or(InvalidBody::NotQuoted)?),
             Form::List => Value::List(items().map(str::to_owned).collect()),
             Form::QuotedList => Value::List(items().map(read_item).collect::<Result<_, _>>()?),
             Form::Integer if body.trim().is_empty() => Value::Integer(0),
             Form::Integer => {
-                Value::Integer(body.trim().parse().map_err(|_| "must be one whole number")?)
+                Value::Integer(body.trim().parse().map_err(|_| InvalidBody::NotInteger)?)
             }
         })
     }
@@ -156,13 +140,13 @@ fn joined_lines(body: &str) -> Vec<u8> {
     Vec::from_iter(lines).join(&b'\n')
 }
 
-fn read_item(item: &str) -> Result<String, String> {
+fn read_item(item: &str) -> Result<String, InvalidBody> {
     if !item.starts_with('"') {
         return Ok(item.to_owned());
     }
     unquoted(item)
         .and_then(|bytes| String::from_utf8(bytes).ok())
-        .ok_or_else(|| format!("has the item {item}, which is not a Go-quoted string of UTF-8"))
+        .ok_or_else(|| InvalidBody::ItemNotQuoted(item.to_owned()))
 }
 
 impl<T: AsRef<str>> From<T> for Value {
@@ -206,7 +190,7 @@ impl Section {
             form: Form::Text,
             rank: 0,
             step: None,
-            source: Source::default(),
+            source: SourceSpan::default(),
         }
     }
 

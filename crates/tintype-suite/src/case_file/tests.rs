@@ -1,4 +1,4 @@
-use super::schema::{Action, Input, Output};
+use super::schema::{Action, Input, Output, Schema};
 use super::*;
 
 fn schema() -> Schema {
@@ -84,7 +84,7 @@ fn a_schema_is_checked() {
         (output().input("in", Input::Text), "does not match"),
         (output().markers("", ""), "cannot set a header apart"),
     ] {
-        assert!(schema.check().unwrap_err().contains(cause), "{cause}");
+        assert!(schema.check().unwrap_err().0.contains(cause), "{cause}");
     }
     assert_eq!(Schema::decode(&schema().encode()), Some(schema()));
 }

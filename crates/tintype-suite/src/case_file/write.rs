@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::parse::blank_last_line;
-use super::section::{Role, Section, Value};
+use super::schema::Role;
+use super::section::{Section, Value};
 use super::{CaseFile, Error, StoredCase};
 
 impl CaseFile {

@@ -3,13 +3,12 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 
-use tintype::Context;
-use tintype::internal::harness;
+use tintype::{Context, harness};
 
 use crate::Schema;
-use crate::case_file::schema::{self, Declared, Meaning, RESERVED};
-use crate::case_file::section::{Form, Role};
+use crate::case_file::schema::{self, Declared, Form, Meaning, RESERVED, Role};
 use crate::case_file::{Section, StoredCase, Value};
+use crate::outcome::Failure;
 
 /// A case of a case file, as [`Suite::cases`](crate::Suite::cases) hands it to its function.
 ///
@@ -214,3 +213,5 @@ fn utf8<'a>(name: &str, bytes: &'a [u8]) -> &'a str {
 fn items(section: &Section) -> &[String] {
     if let Value::List(items) = section.value() { items } else { &[] }
 }
+
+pub type Body<'a> = Box<dyn Fn(&Case<'_>) -> Result<(), Failure> + 'a>;

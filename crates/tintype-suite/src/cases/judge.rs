@@ -1,23 +1,28 @@
 //! Compares the outputs that a case has set with its file's, and proposes the new ones.
 
-use tintype::internal::finding::{Finding, Mismatch};
-use tintype::internal::harness;
-use tintype::internal::part::{Part, Place};
-use tintype::internal::record::Origin;
+use tintype::harness;
+use tintype_core::event::{AssertionEvent, Mismatch, Target};
+use tintype_core::fragment::{Fragment, Place};
+use tintype_core::id::SnapshotId;
+use tintype_core::record::Origin;
 
-use super::{Body, Case, Loaded};
-use crate::case_file::section::Role;
+use super::case::{Body, Case};
+use super::folder::Loaded;
+use crate::case_file::schema::Role;
 use crate::case_file::{Section, StoredCase, Value};
 use crate::outcome::Failure;
 
 pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Failure> {
     let (context, stored) = (&case.context, case.stored);
-    let id = [&loaded.id, "#", stored.title()].concat();
-    harness::report(context, Finding::Used { id: id.clone(), is_named_after_case: true });
+    let id = SnapshotId::of_fragment(&loaded.id, stored.title());
+    harness::report(context, AssertionEvent::Used { id: id.clone(), is_named_after_case: true });
     let ran = body(case);
     let outputs = case.outputs.take();
     let fail = |section: &Section, message| {
-        harness::report(context, Finding::Error { location: loaded.location(section), message });
+        harness::report(
+            context,
+            AssertionEvent::Error { location: loaded.location(section), message },
+        );
         Ok(())
     };
     if let Err(failure) = ran {
@@ -64,27 +69,27 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
     let new = loaded
         .file
         .with_outputs(stored, &Vec::from_iter(settled.iter().filter_map(|(_, section)| *section)));
-    let part = part(loaded, case, &new);
-    let pending = store.propose_case(&part).map_err(|error| {
+    let fragment = fragment(loaded, case, &new);
+    let pending = store.propose_case(&fragment).map_err(|error| {
         format!("{id} does not match, and its candidate cannot be written: {error}")
     })?;
     let mismatch = Mismatch {
         id,
-        location: part.origin.location,
+        location: fragment.origin.location,
         // A case without output sections asserts that its outputs are empty, which may have been approved.
         is_first: false,
-        pending: Some(store.show(&pending)),
+        target: Target::Case { candidate: store.show(&pending) },
         description: String::new(),
     };
-    harness::report(context, Finding::Mismatch(mismatch));
+    harness::report(context, AssertionEvent::Mismatch(mismatch));
     Ok(())
 }
 
-fn part(
+fn fragment(
     loaded: &Loaded,
     Case { context, schema, stored, .. }: &Case<'_>,
     new: &StoredCase,
-) -> Part {
+) -> Fragment {
     let inputs = stored.text_of(|role| role == Role::Input);
     let title_lines = stored.sections()[0].source.text().lines().count();
     let origin = Origin {
@@ -97,7 +102,7 @@ fn part(
             &String::from_iter(inputs.split_inclusive('\n').skip(title_lines)),
         ),
     };
-    Part {
+    Fragment {
         file: loaded.id.clone(),
         label: stored.title().to_owned(),
         place: Place::Case { schema: schema.encode() },

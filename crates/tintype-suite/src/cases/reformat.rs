@@ -2,19 +2,18 @@
 
 use std::rc::Rc;
 
-use tintype::Context;
-use tintype::internal::harness;
+use tintype::{Context, harness};
+use tintype_runner::pool::catalog::{InvalidSuite, Listed};
 
-use super::Folder;
+use super::folder::Folder;
 use crate::case_file::pending;
 use crate::outcome::Failure;
-use crate::runner::pool::catalog::Listed;
-use crate::suite::{Source, Start};
+use crate::suite::{CaseSource, Start};
 
 pub struct Reformatter(pub(super) Rc<Folder>);
 
-impl Source for Reformatter {
-    fn list(&self, _suite: &Context) -> Result<Vec<Listed>, String> {
+impl CaseSource for Reformatter {
+    fn list(&self, _suite: &Context) -> Result<Vec<Listed>, InvalidSuite> {
         Ok(self.0.stems()?.into_iter().map(Listed::named).collect())
     }
 

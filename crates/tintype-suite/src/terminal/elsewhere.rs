@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use portable_pty::MasterPty;
 
-use super::{Activity, SILENCE};
+use super::activity::{Activity, SILENCE};
 
 pub struct Watch {
     _master: Box<dyn MasterPty + Send>,

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use tintype::internal::text::one_line;
+use tintype_core::text::one_line;
+use tintype_runner::nearest;
 
 use crate::case_file::quote::unquoted;
-use crate::runner::nearest;
 
 #[rustfmt::skip]
 const NAMED: [(&str, &str); 28] = [
@@ -22,7 +22,10 @@ pub struct Key {
     sequence: String,
 }
 
-pub fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Vec<Key>, String> {
+/// An item that names no key, with the message that says so.
+pub struct UnknownKey(pub String);
+
+pub fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Vec<Key>, UnknownKey> {
     let mut keys = Vec::new();
     for item in items {
         if let Some(text) = unquoted(item).and_then(|bytes| String::from_utf8(bytes).ok()) {
@@ -40,7 +43,10 @@ pub fn parse<'a>(items: impl Iterator<Item = &'a str>) -> Result<Vec<Key>, Strin
                 .unwrap_or_default()
             };
             let sequence = sequence_of(item).ok_or_else(|| {
-                format!("`{item}` is neither a key's name ({}) nor a quoted string to type", hint())
+                UnknownKey(format!(
+                    "`{item}` is neither a key's name ({}) nor a quoted string to type",
+                    hint()
+                ))
             })?;
             keys.push(Key { label: item.to_owned(), sequence });
         }

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use portable_pty::MasterPty;
+use tintype_runner::process::{descendants, is_readable};
 
-use super::{Activity, SILENCE};
-use crate::runner::process::{descendants, is_readable};
+use super::activity::{Activity, SILENCE};
 
 /// A sleeping thread may be about to print, or may sleep for ever.
 const SILENCE_BESIDE_SLEEPER: Duration = Duration::from_millis(250);

@@ -1,5 +1,6 @@
 //! Runs a program in a pseudo-terminal, and records its screen after each key.
 
+mod activity;
 mod keys;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
@@ -13,12 +14,13 @@ use std::time::{Duration, Instant};
 use std::{env, mem};
 
 use portable_pty::{Child, CommandBuilder, PtySize};
-use tintype::internal::text::count;
+use tintype::harness::{self, WrappedLine};
+use tintype_core::text::count;
 
-use tintype::internal::wraps::{self, WrappedLine};
-
+use self::activity::Activity;
+use self::keys::UnknownKey;
 use self::watch::Watch;
-use crate::commands::APPEARANCE_VARIABLES;
+use crate::child::APPEARANCE_VARIABLES;
 
 /// How many rows of a wrapped line may scroll off the screen, and still be seen by filters.
 const SCROLLBACK: usize = 256;
@@ -27,8 +29,6 @@ const SCROLLBACK: usize = 256;
 const PATIENCE: Duration = Duration::from_secs(60);
 /// How long a program that seems to wait after the last key has to exit after all.
 const LAST_CHANCE: Duration = Duration::from_secs(1);
-/// Where nothing better can be known, this much silence means that a program waits.
-const SILENCE: Duration = Duration::from_millis(500);
 
 /// A pseudo-terminal of fixed size, 80 by 24 unless told otherwise.
 ///
@@ -67,14 +67,6 @@ pub struct Recording {
 /// Why there is no [`Recording`], with the last screen if there was one.
 pub struct TerminalError(String);
 
-/// What the program is doing.
-enum Activity {
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
-    Busy,
-    /// It can be taken to wait for a key once it has been silent for this long.
-    Waiting(Duration),
-}
-
 impl Default for Terminal {
     fn default() -> Terminal {
         Terminal { columns: 80, rows: 24 }
@@ -102,7 +94,8 @@ impl Terminal {
         command: &Command,
         keys: &[impl AsRef<str>],
     ) -> Result<Recording, TerminalError> {
-        let keys = keys::parse(keys.iter().map(AsRef::as_ref)).map_err(TerminalError)?;
+        let keys = keys::parse(keys.iter().map(AsRef::as_ref))
+            .map_err(|UnknownKey(message)| TerminalError(message))?;
         let program = command.get_program().display();
         let mut session = Session::start(self, command).map_err(|error| {
             TerminalError(format!("cannot run {program} in a terminal: {error}"))
@@ -210,7 +203,7 @@ impl Session {
     fn exit(&mut self) -> io::Result<Option<i32>> {
         // Only the standard library's type tells which signal it was.
         match self.child.downcast_mut::<std::process::Child>() {
-            Some(child) => Ok(child.try_wait()?.map(crate::commands::exit_code)),
+            Some(child) => Ok(child.try_wait()?.map(crate::child::exit_code)),
             None => Ok(self.child.try_wait()?.map(|status| status.exit_code() as i32)),
         }
     }
@@ -244,7 +237,7 @@ fn note_wrapped_lines(screen: &vt100::Screen) {
             let ended =
                 mem::replace(&mut line, WrappedLine { hidden: String::new(), rows: Vec::new() });
             if ended.rows.len() > 1 || !ended.hidden.is_empty() {
-                wraps::note(ended);
+                harness::note_wrapped_line(ended);
             }
         }
     }

@@ -3,26 +3,26 @@
 #[cfg(feature = "filters")]
 pub mod filters;
 pub mod numbers;
-mod paths;
+pub mod paths;
 #[cfg(feature = "serde")]
 pub mod redact;
 #[cfg(feature = "serde")]
 pub mod replacement;
 #[cfg(feature = "serde")]
 pub mod selector;
-mod within;
+pub mod within;
 
 use std::borrow::Cow;
 
 use self::numbers::Numbers;
-use crate::{Context, forever};
+use crate::error::Error;
 
 #[derive(Clone)]
 pub struct Cleanup {
     #[cfg(feature = "serde")]
-    redactions: Vec<&'static redact::Redaction>,
-    rewrites: Vec<&'static Rewrite>,
-    comparison: Option<&'static Comparison>,
+    pub redactions: Vec<&'static redact::Redaction>,
+    pub rewrites: Vec<&'static Rewrite>,
+    pub comparison: Option<&'static Comparison>,
 }
 
 /// Gives `None` for text that it leaves as it is.
@@ -38,16 +38,16 @@ impl Cleanup {
     };
 
     pub fn rewritten<'a>(&self, text: &'a str, numbers: &mut Numbers) -> Cow<'a, str> {
-        #[cfg(feature = "_runner")]
+        #[cfg(feature = "_harness")]
         if !self.rewrites.is_empty() {
             return self.apply_rewrites(self.mended(text), numbers);
         }
         self.apply_rewrites(text.into(), numbers)
     }
 
-    #[cfg(feature = "_runner")]
+    #[cfg(feature = "_harness")]
     pub fn mended<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        crate::internal::wraps::mended(text, &|pieces| {
+        crate::wrapped_lines::mended(text, &|pieces| {
             let numbers = &mut Numbers::default();
             pieces.iter().map(|piece| self.apply_rewrites(piece.into(), numbers)).collect()
         })
@@ -81,8 +81,41 @@ impl Cleanup {
         }
     }
 
+    #[cfg(any(
+        feature = "json",
+        feature = "yaml",
+        feature = "toml",
+        feature = "ron",
+        feature = "csv"
+    ))]
+    pub fn redact(
+        &self,
+        value: &mut crate::value::Value,
+        numbers: &mut Numbers,
+    ) -> Result<(), Error> {
+        redact::apply_all(&self.redactions, value, numbers)
+    }
+
+    /// For a format that has no parts to select.
+    #[cfg(feature = "serde")]
+    pub fn check_nothing_to_redact(&self, text: &[u8]) -> Result<(), Error> {
+        let required = self.redactions.iter().find(|redaction| !redaction.is_optional);
+        match required.map(|it| &*it.selector).or_else(|| self.selector_found_in(text)) {
+            Some(selector) => Err(format!(
+                "the redaction `{selector}` needs a serde format, such as `assert_json`; for text, use `filter`"
+            ).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The selector of a redaction whose field this text may hold.
+    #[cfg(feature = "serde")]
+    pub fn selector_found_in(&self, text: &[u8]) -> Option<&str> {
+        self.redactions.iter().find(|it| it.may_select_in(text)).map(|it| &*it.selector)
+    }
+
     #[cfg(not(feature = "serde"))]
-    pub fn check_nothing_to_redact(&self, _text: &[u8]) -> Result<(), String> {
+    pub fn check_nothing_to_redact(&self, _text: &[u8]) -> Result<(), Error> {
         Ok(())
     }
 
@@ -90,24 +123,4 @@ impl Cleanup {
     pub fn selector_found_in(&self, _text: &[u8]) -> Option<&str> {
         None
     }
-}
-
-impl Context {
-    /// Replaces equality: the assertion passes if `is_match(approved, actual)` is true. The approved
-    /// file then stays as it is.
-    ///
-    /// ```
-    /// tintype::context!().compare_with(str::eq_ignore_ascii_case).assert_inline_text("OK", "ok");
-    /// ```
-    pub fn compare_with(&self, is_match: impl Fn(&str, &str) -> bool + Sync + 'static) -> Context {
-        self.changed(identity_of(&is_match), |options| {
-            options.cleanup.comparison = Some(forever::keep(is_match));
-            Ok(())
-        })
-    }
-}
-
-/// Names a function that captures nothing, and so is the same wherever its type is.
-fn identity_of<F: 'static>(_function: &F) -> Option<String> {
-    (size_of::<F>() == 0).then(|| format!("{:?}", std::any::TypeId::of::<F>()))
 }

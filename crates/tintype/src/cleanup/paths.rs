@@ -2,58 +2,27 @@
 //!
 //! All of it is `#[inline]`, so that only the crates that use it pay to compile it.
 
-use std::fs;
 use std::path::Path;
 
-use crate::{Context, forever};
-
-impl Context {
-    /// Replaces `path` wherever it stands whole or starts a longer path: as given, with its links
-    /// resolved, with forward slashes, and with its backslashes escaped as `{:?}` and JSON do.
-    ///
-    /// ```
-    /// let ctx = tintype::context!().scrub_path("/tmp/run", "[TMP]");
-    /// ctx.assert_inline_text("/tmp/run/a.txt, /tmp/running", "[TMP]/a.txt, /tmp/running");
-    /// ```
-    #[track_caller]
-    pub fn scrub_path(&self, path: impl AsRef<Path>, with: &str) -> Context {
-        self.scrub(path.as_ref().components().as_path(), with.to_owned())
+/// The ways in which a program may print the path. The longest comes first, since one may hold another, as
+/// `/private/tmp` does `/tmp`.
+#[inline]
+pub fn spellings(path: &Path, resolved: Option<&Path>) -> Vec<String> {
+    let mut spellings = Vec::<String>::new();
+    for path in resolved.into_iter().chain([path]) {
+        let text = path.to_string_lossy();
+        for spelling in [text.replace('\\', r"\\"), text.replace('\\', "/"), text.into_owned()] {
+            if !spellings.contains(&spelling) {
+                let position = spellings.partition_point(|known| known.len() > spelling.len());
+                spellings.insert(position, spelling);
+            }
+        }
     }
-
-    #[track_caller]
-    #[inline]
-    fn scrub(&self, path: &Path, with: String) -> Context {
-        let resolved = fs::canonicalize(path).ok();
-        self.changed(Some(format!("scrub {path:?} {resolved:?} {with}")), |options| {
-            if path.as_os_str().is_empty() {
-                return Err("the path to scrub is empty".to_owned());
-            }
-            let mut spellings = Vec::new();
-            for path in resolved.as_deref().into_iter().chain([path]) {
-                let text = path.to_string_lossy();
-                spellings.extend([
-                    text.replace('\\', r"\\"),
-                    text.replace('\\', "/"),
-                    text.into_owned(),
-                ]);
-            }
-            // One may hold another, as `/private/tmp` does `/tmp`.
-            while let Some(longest) =
-                (0..spellings.len()).max_by_key(|&index| spellings[index].len())
-            {
-                let (spelling, with) = (spellings.swap_remove(longest), with.clone());
-                spellings.retain(|other| *other != spelling);
-                options.cleanup.rewrites.push(forever::keep(move |text: &str, _: &mut _| {
-                    replaced(text, &spelling, &with)
-                }));
-            }
-            Ok(())
-        })
-    }
+    spellings
 }
 
 #[inline]
-fn replaced(text: &str, path: &str, with: &str) -> Option<String> {
+pub fn replaced(text: &str, path: &str, with: &str) -> Option<String> {
     let in_name = |char: char| char.is_alphanumeric() || char == '_' || char == '-';
     let (mut result, mut done) = (String::new(), 0);
     for (start, _) in text.match_indices(path) {

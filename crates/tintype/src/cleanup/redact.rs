@@ -2,152 +2,90 @@
 
 use std::fmt::Write;
 
-use super::Cleanup;
 use super::numbers::Numbers;
-use super::replacement::{IntoReplacement, Replacement};
+use super::replacement::Replacement;
 use super::selector::{self, Segment};
+use crate::error::Error;
 use crate::value::{Body, Value, json, order};
-use crate::{Context, forever};
 
 pub struct Redaction {
-    selector: String,
+    pub selector: String,
     segments: Vec<Segment>,
     with: Replacement,
-    is_optional: bool,
+    pub is_optional: bool,
 }
 
-impl Context {
-    /// Replaces what `selector` selects, in any serde format. If it selects nothing, the assertion fails
-    /// and writes no candidate, so a typo cannot put a secret on disk. Redactions apply in the order given.
-    ///
-    /// | Selector | Selects |
-    /// |---|---|
-    /// | `.key`, `["any key"]` | A field, or a map's entry |
-    /// | `[2]`, `[-1]`, `[1:3]`, `[]` | Items of a sequence: one, a range, or all |
-    /// | `.*` | Every field, entry or item |
-    /// | `.**` | Any depth, including none |
-    /// | `.$key` | A map's keys |
-    /// | `.` | The whole value |
-    ///
-    /// Selectors see through `Some` and newtypes, and may name an enum's variant or leave it out.
-    ///
-    /// ```
-    /// # #[cfg(feature = "json")] {
-    /// use tintype::{Found, numbered, rounded};
-    ///
-    /// #[derive(serde::Serialize)]
-    /// struct User { id: u64, token: String, score: f64 }
-    /// let user = |id| User { id, token: "secret".into(), score: 2.0 / 3.0 };
-    ///
-    /// tintype::context!()
-    ///     .redact("[].id", numbered("id"))
-    ///     .redact(".**.token", |token: &Found| format!("[{} bytes]", token.as_str().unwrap().len()))
-    ///     .redact("[0].score", rounded(2))
-    ///     .redact("[1].score", "[score]")
-    ///     .assert_inline_json(&[user(71), user(9)], r#"[
-    ///         {"id": "[id-1]", "token": "[6 bytes]", "score": 0.67},
-    ///         {"id": "[id-2]", "token": "[6 bytes]", "score": "[score]"}
-    ///     ]"#);
-    /// # }
-    /// ```
-    #[track_caller]
-    pub fn redact<Kind>(&self, selector: &str, with: impl IntoReplacement<Kind>) -> Context {
-        self.add_redaction(selector, with.into_replacement(), false)
+impl Redaction {
+    pub fn new(selector: &str, with: Replacement, is_optional: bool) -> Result<Redaction, Error> {
+        Ok(Redaction {
+            selector: selector.to_owned(),
+            segments: selector::parse(selector)?,
+            with,
+            is_optional,
+        })
     }
 
-    /// Like [`redact`](Self::redact), but it may select nothing. This suits a helper that many tests share.
-    ///
-    /// Only serde formats can be redacted. An assertion on text or debug output fails if that has the field.
-    #[track_caller]
-    pub fn redact_optional<Kind>(
-        &self,
-        selector: &str,
-        with: impl IntoReplacement<Kind>,
-    ) -> Context {
-        self.add_redaction(selector, with.into_replacement(), true)
-    }
-
-    #[track_caller]
-    fn add_redaction(&self, selector: &str, with: Replacement, is_optional: bool) -> Context {
-        let key = with.identity().map(|with| format!("redact {selector:?} {is_optional} {with}"));
-        self.changed(key, |options| {
-            let redaction = Redaction {
-                selector: selector.to_owned(),
-                segments: selector::parse(selector)?,
-                with,
-                is_optional,
-            };
-            options.cleanup.redactions.push(forever::keep(redaction));
-            Ok(())
+    /// Whether plain text may hold the field that this would have taken out of a serde value.
+    pub fn may_select_in(&self, text: &[u8]) -> bool {
+        let key = self.segments.iter().rev().find_map(|segment| match segment {
+            Segment::Key(key) => Some(key),
+            _ => None,
+        });
+        key.map_or(self.with.hides() && !text.is_empty(), |key| {
+            has_field(&String::from_utf8_lossy(text), key)
         })
     }
 }
 
-impl Cleanup {
-    /// For a format that has no parts to select.
-    pub fn check_nothing_to_redact(&self, text: &[u8]) -> Result<(), String> {
-        let required = self.redactions.iter().find(|redaction| !redaction.is_optional);
-        match required.map(|it| &*it.selector).or_else(|| self.selector_found_in(text)) {
-            Some(selector) => Err(format!(
-                "the redaction `{selector}` needs a serde format, such as `assert_json`; for text, use `filter`"
-            )),
-            None => Ok(()),
+#[cfg_attr(
+    not(any(
+        feature = "json",
+        feature = "yaml",
+        feature = "toml",
+        feature = "ron",
+        feature = "csv"
+    )),
+    expect(dead_code)
+)]
+pub fn apply_all(
+    redactions: &[&Redaction],
+    value: &mut Value,
+    numbers: &mut Numbers,
+) -> Result<(), Error> {
+    if redactions.iter().any(|redaction| redaction.with.needs_order()) {
+        order::sort_maps(value);
+    }
+    for redaction in redactions {
+        let mut walk = Walk::new(redaction, numbers);
+        let (selector, start) = (&redaction.selector, walk.closed(1));
+        walk.visit(value, start)
+            .map_err(|cause| format!("the redaction `{selector}` failed: {cause}"))?;
+        if !walk.has_matched && !redaction.is_optional {
+            return Err(format!(
+                "the redaction `{selector}` matches nothing, so no candidate was written\n\
+                Correct it, or use `redact_optional` if the value may lack it."
+            )
+            .into());
         }
     }
-
-    /// The selector of a redaction whose field this text may hold.
-    pub fn selector_found_in(&self, text: &[u8]) -> Option<&str> {
-        let is_found = |redaction: &&&Redaction| {
-            let key = redaction.segments.iter().rev().find_map(|segment| match segment {
-                Segment::Key(key) => Some(key),
-                _ => None,
-            });
-            key.map_or(redaction.with.hides() && !text.is_empty(), |key| {
-                has_field(&String::from_utf8_lossy(text), key)
-            })
-        };
-        self.redactions.iter().find(is_found).map(|redaction| &*redaction.selector)
-    }
-
-    #[cfg_attr(
-        not(any(
-            feature = "json",
-            feature = "yaml",
-            feature = "toml",
-            feature = "ron",
-            feature = "csv"
-        )),
-        expect(dead_code)
-    )]
-    pub fn redact(&self, value: &mut Value, numbers: &mut Numbers) -> Result<(), String> {
-        if self.redactions.iter().any(|redaction| redaction.with.needs_order()) {
-            order::sort_maps(value);
-        }
-        for redaction in &self.redactions {
-            let mut walk = Walk::new(redaction, numbers);
-            let (selector, start) = (&redaction.selector, walk.closed(1));
-            walk.visit(value, start)
-                .map_err(|cause| format!("the redaction `{selector}` failed: {cause}"))?;
-            if !walk.has_matched && !redaction.is_optional {
-                return Err(format!(
-                    "the redaction `{selector}` matches nothing, so no candidate was written\n\
-                    Correct it, or use `redact_optional` if the value may lack it."
-                ));
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
-/// Whether the key stands before a value, as in `key: 1`, `"key": 1`, `key = 1` or `Key(1)`.
+/// Whether the key stands before a value, as in `key: 1`, `"key": 1`, `key = 1` or `Key(1)`, or heads a column.
 fn has_field(text: &str, key: &str) -> bool {
-    text.match_indices(key).any(|(start, _)| {
-        let is_whole = !text[..start].ends_with(|char: char| char.is_alphanumeric() || char == '_')
-            || text[..start].ends_with("\\n");
-        let after = text[start + key.len()..].trim_start_matches(['\\', '"', '\'', ' ']);
-        let is_variant = key.starts_with(char::is_uppercase) && after.starts_with(['(', '{']);
-        is_whole && (is_variant || after.starts_with([':', '='])) && !after.starts_with("::")
-    })
+    let columns =
+        Vec::from_iter(text.lines().next().unwrap_or_default().split([',', ';', '\t', '|']));
+    let is_column = text.trim_end().contains('\n')
+        && columns.iter().any(|it| it.trim_matches([' ', '"']) == key);
+    is_column
+        || text.match_indices(key).any(|(start, _)| {
+            let is_whole = !text[..start]
+                .ends_with(|char: char| char.is_alphanumeric() || char == '_')
+                || text[..start].ends_with("\\n");
+            let after = text[start + key.len()..].trim_start_matches(['\\', '"', '\'', ' ']);
+            let is_variant = key.starts_with(char::is_uppercase) && after.starts_with(['(', '{']);
+            is_whole && (is_variant || after.starts_with([':', '='])) && !after.starts_with("::")
+        })
 }
 
 /// A set of positions in the selector: bit `n` says that its first `n` segments match the path so far.
@@ -222,7 +160,7 @@ impl<'a> Walk<'a> {
         self.closed(next)
     }
 
-    fn visit(&mut self, value: &mut Value, positions: Positions) -> Result<(), String> {
+    fn visit(&mut self, value: &mut Value, positions: Positions) -> Result<(), Error> {
         let is_match = positions & self.end != 0;
         if !is_match || self.redaction.with.keeps_contents() {
             self.visit_children(value, positions & !self.end)?;
@@ -230,12 +168,12 @@ impl<'a> Walk<'a> {
         if is_match { self.replace(value) } else { Ok(()) }
     }
 
-    fn replace(&mut self, value: &mut Value) -> Result<(), String> {
+    fn replace(&mut self, value: &mut Value) -> Result<(), Error> {
         self.has_matched = true;
         self.redaction.with.apply(value, self.path.as_deref().unwrap_or_default(), self.numbers)
     }
 
-    fn visit_children(&mut self, value: &mut Value, positions: Positions) -> Result<(), String> {
+    fn visit_children(&mut self, value: &mut Value, positions: Positions) -> Result<(), Error> {
         let value = value.unwrapped_mut();
         match value {
             _ if positions == 0 => {}
@@ -276,7 +214,7 @@ impl<'a> Walk<'a> {
         &mut self,
         value: &mut Value,
         positions: Positions,
-    ) -> Result<(), String> {
+    ) -> Result<(), Error> {
         let mut plain = value.clone();
         let before = plain.plain_mut().clone();
         self.visit_children(&mut plain, positions)?;
@@ -293,7 +231,7 @@ impl<'a> Walk<'a> {
         child: Child<'_>,
         positions: Positions,
         kept: Positions,
-    ) -> Result<(), String> {
+    ) -> Result<(), Error> {
         let positions = self.advanced(positions, child) | kept;
         let Some(path) = &mut self.path else { return self.visit(value, positions) };
         let length = path.len();

@@ -5,13 +5,14 @@ use std::fmt;
 use serde_core::{Serialize, Serializer};
 
 use super::numbers::{Numbered, Numbers};
+use crate::error::Error;
 use crate::value::{self, Value, json, order};
 
 /// What [`Context::redact`](crate::Context::redact) puts in place of a value.
-pub struct Replacement(Kind);
+pub struct Replacement(Rule);
 
-enum Kind {
-    Fixed(Result<Value, String>),
+enum Rule {
+    Fixed(Result<Value, Error>),
     /// With the function's identity, if it captures nothing.
     Computed(Box<Compute>, Option<String>),
     Sorted,
@@ -19,16 +20,16 @@ enum Kind {
     Numbered(Numbered),
 }
 
-type Compute = dyn Fn(&Found<'_>) -> Result<Value, String> + Sync;
+type Compute = dyn Fn(&Found<'_>) -> Result<Value, Error> + Sync;
 
 /// Sorts a sequence, such as one made from a `HashSet`.
 pub fn sorted() -> Replacement {
-    Replacement(Kind::Sorted)
+    Replacement(Rule::Sorted)
 }
 
 /// Rounds a float, or every float inside a value, to this many decimal places.
 pub fn rounded(places: usize) -> Replacement {
-    Replacement(Kind::Rounded(places))
+    Replacement(Rule::Rounded(places))
 }
 
 /// Any serializable value, a closure `|found: &Found| ...` that returns one, [`sorted`], [`rounded`] or
@@ -46,52 +47,52 @@ impl IntoReplacement<Replacement> for Replacement {
 
 impl IntoReplacement<Replacement> for Numbered {
     fn into_replacement(self) -> Replacement {
-        Replacement(Kind::Numbered(self))
+        Replacement(Rule::Numbered(self))
     }
 }
 
 impl<T: Serialize> IntoReplacement<()> for T {
     fn into_replacement(self) -> Replacement {
-        Replacement(Kind::Fixed(value::capture(&self)))
+        Replacement(Rule::Fixed(value::capture(&self)))
     }
 }
 
 impl<R: Serialize, F: Fn(&Found<'_>) -> R + Sync + 'static> IntoReplacement<fn() -> R> for F {
     fn into_replacement(self) -> Replacement {
-        let identity = super::identity_of(&self);
-        Replacement(Kind::Computed(Box::new(move |found| value::capture(&self(found))), identity))
+        let identity = crate::leak::identity_of(&self);
+        Replacement(Rule::Computed(Box::new(move |found| value::capture(&self(found))), identity))
     }
 }
 
 impl Replacement {
     /// Text that is the same only for replacements that do the same.
-    pub(super) fn identity(&self) -> Option<String> {
+    pub(crate) fn identity(&self) -> Option<String> {
         Some(match &self.0 {
-            Kind::Fixed(value) => format!("{value:?}"),
-            Kind::Computed(_, identity) => identity.clone()?,
-            Kind::Sorted => "sorted".to_owned(),
-            Kind::Rounded(places) => format!("rounded {places}"),
-            Kind::Numbered(label) => format!("{label:?}"),
+            Rule::Fixed(value) => format!("{value:?}"),
+            Rule::Computed(_, identity) => identity.clone()?,
+            Rule::Sorted => "sorted".to_owned(),
+            Rule::Rounded(places) => format!("rounded {places}"),
+            Rule::Numbered(label) => format!("{label:?}"),
         })
     }
 
     /// Whether it may be there to keep a value off the disk.
     pub(super) fn hides(&self) -> bool {
-        !matches!(self.0, Kind::Sorted | Kind::Rounded(_))
+        !matches!(self.0, Rule::Sorted | Rule::Rounded(_))
     }
 
     /// The result holds what was there, so that matches inside it count too.
     pub(super) fn keeps_contents(&self) -> bool {
-        matches!(self.0, Kind::Sorted)
+        matches!(self.0, Rule::Sorted)
     }
 
     pub(super) fn needs_path(&self) -> bool {
-        matches!(self.0, Kind::Computed(..))
+        matches!(self.0, Rule::Computed(..))
     }
 
     /// The result depends on the order in which values are met.
     pub(super) fn needs_order(&self) -> bool {
-        matches!(self.0, Kind::Numbered(_) | Kind::Computed(..))
+        matches!(self.0, Rule::Numbered(_) | Rule::Computed(..))
     }
 
     pub(super) fn apply(
@@ -99,21 +100,21 @@ impl Replacement {
         value: &mut Value,
         path: &str,
         numbers: &mut Numbers,
-    ) -> Result<(), String> {
+    ) -> Result<(), Error> {
         match (&self.0, value.plain_mut()) {
-            (Kind::Fixed(fixed), _) => *value = fixed.clone()?,
-            (Kind::Computed(compute, _), plain) => *value = compute(&Found { value: plain, path })?,
-            (Kind::Rounded(places), plain) => round(plain, *places),
+            (Rule::Fixed(fixed), _) => *value = fixed.clone()?,
+            (Rule::Computed(compute, _), plain) => *value = compute(&Found { value: plain, path })?,
+            (Rule::Rounded(places), plain) => round(plain, *places),
             // That there is no value is worth keeping.
-            (Kind::Sorted | Kind::Numbered(_), Value::None | Value::Unit) => {}
-            (Kind::Numbered(label), plain) => {
+            (Rule::Sorted | Rule::Numbered(_), Value::None | Value::Unit) => {}
+            (Rule::Numbered(label), plain) => {
                 *plain = Value::String(numbers.placeholder(label, &json::key_text(plain)))
             }
-            (Kind::Sorted, Value::Sequence(items) | Value::Tuple(items)) => {
+            (Rule::Sorted, Value::Sequence(items) | Value::Tuple(items)) => {
                 items.sort_by_cached_key(order::Key::of)
             }
-            (Kind::Sorted, Value::Map(_) | Value::Fields(_)) => {}
-            (Kind::Sorted, _) => return Err("it selects a value that cannot be sorted".to_owned()),
+            (Rule::Sorted, Value::Map(_) | Value::Fields(_)) => {}
+            (Rule::Sorted, _) => return Err("it selects a value that cannot be sorted".into()),
         }
         Ok(())
     }

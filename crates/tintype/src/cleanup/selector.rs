@@ -1,5 +1,7 @@
 //! Parses the selectors of redactions.
 
+use crate::error::Error;
+
 /// Each position in a selector is one bit while matching.
 const MAX_SEGMENTS: usize = 63;
 
@@ -20,11 +22,13 @@ pub enum Segment {
 }
 
 /// No segment at all, written `.`, selects the whole value.
-pub fn parse(selector: &str) -> Result<Vec<Segment>, String> {
+pub fn parse(selector: &str) -> Result<Vec<Segment>, Error> {
     let (mut rest, mut segments) = (selector.trim(), Vec::new());
     let fault = |rest: &str, expected: &str| {
         let place = if rest.is_empty() { "its end".to_owned() } else { format!("`{rest}`") };
-        format!("the selector `{selector}` is not valid: expected {expected} at {place}")
+        Error::from(format!(
+            "the selector `{selector}` is not valid: expected {expected} at {place}"
+        ))
     };
     if rest == "." {
         return Ok(segments);
@@ -95,7 +99,11 @@ mod tests {
             (".$key.a", "its end at `.a`"),
             (&".a".repeat(64), "its end at `.a`"),
         ] {
-            assert!(parse(selector).unwrap_err().ends_with(complaint), "{:?}", parse(selector));
+            assert!(
+                parse(selector).unwrap_err().to_string().ends_with(complaint),
+                "{:?}",
+                parse(selector)
+            );
         }
     }
 

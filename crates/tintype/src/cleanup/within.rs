@@ -2,33 +2,8 @@
 //!
 //! All of it is `#[inline]`, so that only the crates that use it pay to compile it.
 
-use crate::{Context, forever};
-
-impl Context {
-    /// Lets each number in the text differ from the approved one by up to `epsilon`. All else must be
-    /// equal, including digits that are part of a name, such as `x1`.
-    ///
-    /// ```
-    /// tintype::context!().within(0.01).assert_inline_text("x1 = 0.333", "x1 = 0.33");
-    /// ```
-    #[track_caller]
-    #[inline]
-    pub fn within(&self, epsilon: f64) -> Context {
-        self.changed(Some(format!("within {}", epsilon.to_bits())), |options| {
-            if !(0.0..f64::INFINITY).contains(&epsilon) {
-                return Err(format!(
-                    "`within({epsilon})` needs a finite number that is not negative"
-                ));
-            }
-            options.cleanup.comparison =
-                Some(forever::keep(move |a: &str, b: &str| is_within(a, b, epsilon)));
-            Ok(())
-        })
-    }
-}
-
 #[inline]
-fn is_within(mut a: &str, mut b: &str, epsilon: f64) -> bool {
+pub fn is_within(mut a: &str, mut b: &str, epsilon: f64) -> bool {
     while a != b {
         let ((a_text, a_number, a_rest), (b_text, b_number, b_rest)) =
             (next_number(a), next_number(b));

@@ -1,31 +1,22 @@
 //! The serializer that builds a [`Value`].
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use serde_core::ser::{self, Serialize};
 
-use super::{Body, MAX_DEPTH, Value, json, too_deep};
+use super::json;
+use super::model::{Body, MAX_DEPTH, Value, too_deep};
+use crate::error::Error;
 
-pub fn capture<T: Serialize + ?Sized>(value: &T) -> Result<Value, String> {
+pub fn capture<T: Serialize + ?Sized>(value: &T) -> Result<Value, Error> {
     value
         .serialize(Capture::default())
-        .map_err(|Error(cause)| format!("cannot serialize the value: {cause}"))
+        .map_err(|cause| format!("cannot serialize the value: {cause}").into())
 }
-
-#[derive(Debug)]
-pub struct Error(String);
-
-impl Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl ser::Error for Error {
     fn custom<T: Display>(cause: T) -> Error {
-        Error(cause.to_string())
+        cause.to_string().into()
     }
 }
 
@@ -41,7 +32,7 @@ struct Capture {
 impl Capture {
     fn open<T>(self, owner: Owner, length: usize) -> Captured<Members<T>> {
         if self.depth == MAX_DEPTH {
-            return Err(Error(too_deep()));
+            return Err(too_deep());
         }
         let inner = Capture { depth: self.depth + 1, wrappers: 0 };
         Ok(Members { inner, owner, items: Vec::with_capacity(length.min(4096)) })
@@ -49,7 +40,7 @@ impl Capture {
 
     fn wrapped<T: Serialize + ?Sized>(self, value: &T) -> Captured<Box<Value>> {
         if self.wrappers == MAX_DEPTH {
-            return Err(Error(too_deep()));
+            return Err(too_deep());
         }
         value.serialize(Capture { wrappers: self.wrappers + 1, ..self }).map(Box::new)
     }
@@ -78,7 +69,7 @@ impl<T> Members<T> {
                 // `arbitrary_precision` or `raw_value` feature.
                 Value::Fields(fields) if name.starts_with("$serde_json::private::") => {
                     match &fields[..] {
-                        [(_, Value::String(text))] => json::embedded(text).map_err(Error)?,
+                        [(_, Value::String(text))] => json::embedded(text)?,
                         _ => Value::Fields(fields),
                     }
                 }
@@ -258,7 +249,7 @@ impl ser::SerializeMap for Members<(Value, Value)> {
         let entry = self
             .items
             .last_mut()
-            .ok_or_else(|| Error("a map's value came before its key".to_owned()))?;
+            .ok_or_else(|| Error::from("a map's value came before its key"))?;
         entry.1 = value.serialize(self.inner)?;
         Ok(())
     }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::{Body, Value, json};
+use crate::error::Error;
 
 /// Each item of a sequence is a row, and any other value is the only row. Structs and maps get a header.
-pub fn write(value: &Value) -> Result<String, String> {
+pub fn write(value: &Value) -> Result<String, Error> {
     let rows = match value.plain() {
         Value::Sequence(rows) => &rows[..],
         Value::Tuple(rows) if rows.iter().all(|row| cell(row).is_none()) => rows,
@@ -33,7 +34,7 @@ pub fn write(value: &Value) -> Result<String, String> {
             write(&header)?;
         }
         if *first_header.get_or_insert_with(|| header.clone()) != header {
-            return Err(format!("row {number} has other columns than the first"));
+            return Err(format!("row {number} has other columns than the first").into());
         }
         let cells: Option<Vec<_>> = values.into_iter().map(cell).collect();
         write(&cells.ok_or_else(|| {

@@ -8,6 +8,7 @@ use std::fmt::Write;
 
 pub use super::json_reader::{parse, parse_rounding};
 use super::{Body, Value};
+use crate::error::Error;
 
 pub fn pretty(value: &Value) -> String {
     let mut writer =
@@ -23,7 +24,7 @@ pub fn compact(value: &Value) -> String {
 }
 
 /// The value of JSON text that serde_json hands over as it is: a `RawValue`, or a number of any precision.
-pub fn embedded(text: &str) -> Result<Value, String> {
+pub fn embedded(text: &str) -> Result<Value, Error> {
     let parsed = parse(text)?;
     let mut writer = Writer { text: String::new(), line_start: None, sorts_keys: false };
     writer.value(&parsed);

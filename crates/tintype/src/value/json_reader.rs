@@ -1,18 +1,19 @@
 //! Reads Tintype's JSON: the standard, with `NaN`, the infinities and numbers of any precision.
 
-use super::{MAX_DEPTH, Value, json, too_deep};
+use super::model::{MAX_DEPTH, Value, too_deep};
+use crate::error::Error;
 
 /// Every number keeps its digits, so `1.50` differs from `1.5`.
-pub fn parse(text: &str) -> Result<Value, String> {
+pub fn parse(text: &str) -> Result<Value, Error> {
     read(Reader { text, rest: text, keeps_digits: true })
 }
 
 /// Numbers become the nearest integer or float, so `1.50` is `1.5`.
-pub fn parse_rounding(text: &str) -> Result<Value, String> {
+pub fn parse_rounding(text: &str) -> Result<Value, Error> {
     read(Reader { text, rest: text, keeps_digits: false })
 }
 
-fn read(mut reader: Reader<'_>) -> Result<Value, String> {
+fn read(mut reader: Reader<'_>) -> Result<Value, Error> {
     let value = reader.value(0)?;
     reader.skip_space();
     if reader.rest.is_empty() { Ok(value) } else { Err(reader.expected("the end")) }
@@ -25,7 +26,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn value(&mut self, depth: usize) -> Result<Value, String> {
+    fn value(&mut self, depth: usize) -> Result<Value, Error> {
         if depth > MAX_DEPTH {
             Err(too_deep())
         } else if self.eat("[") {
@@ -48,8 +49,8 @@ impl Reader<'_> {
     fn list<T>(
         &mut self,
         close: &str,
-        item: impl Fn(&mut Self) -> Result<T, String>,
-    ) -> Result<Vec<T>, String> {
+        item: impl Fn(&mut Self) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
         let mut items = Vec::new();
         while !self.eat(close) {
             if !items.is_empty() {
@@ -60,7 +61,7 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    fn word(&mut self) -> Result<Value, String> {
+    fn word(&mut self) -> Result<Value, Error> {
         let rest = self
             .rest
             .trim_start_matches(|char: char| char.is_ascii_alphanumeric() || "+-.".contains(char));
@@ -78,12 +79,18 @@ impl Reader<'_> {
         };
         let value = value.ok_or_else(|| self.expected("a value"))?;
         self.rest = rest;
-        let is_respelled = self.keeps_digits && is_numeric && json::compact(&value) != word;
+        let is_respelled = self.keeps_digits
+            && match value {
+                Value::Unsigned(number) => number.to_string() != word,
+                Value::Signed(number) => number.to_string() != word,
+                Value::F64(number) => is_numeric && format!("{number:?}") != word,
+                _ => false,
+            };
         Ok(if is_respelled { Value::Number(word.to_owned()) } else { value })
     }
 
     /// Reads on from after the opening quote.
-    fn string(&mut self) -> Result<String, String> {
+    fn string(&mut self) -> Result<String, Error> {
         let mut units: Vec<u16> = Vec::new();
         loop {
             let end =
@@ -119,13 +126,14 @@ impl Reader<'_> {
         self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
-    fn require(&mut self, token: &str) -> Result<(), String> {
+    fn require(&mut self, token: &str) -> Result<(), Error> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
-    fn expected(&self, what: &str) -> String {
+    fn expected(&self, what: &str) -> Error {
         let read = &self.text[..self.text.len() - self.rest.len()];
         let column = read.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         format!("expected {what} at line {}, column {column}", read.matches('\n').count() + 1)
+            .into()
     }
 }

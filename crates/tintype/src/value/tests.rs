@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::formats::{write_csv, write_ron, write_toml, write_yaml};
 use super::{Body, Value, capture, json};
+use crate::error::Error;
 
 /// Any serde value. Few names and leaves are used, so that near misses are common.
 #[derive(Debug)]
@@ -126,7 +127,7 @@ fn any(random: &mut Rng, depth: usize) -> Any {
 
 /// A value that either side refuses is left out. Maps have one entry, so the order of keys plays no part.
 #[track_caller]
-fn check(ours: fn(&mut Value) -> Result<String, String>, own: impl Fn(&Any) -> Option<String>) {
+fn check(ours: fn(&mut Value) -> Result<String, Error>, own: impl Fn(&Any) -> Option<String>) {
     let (mut random, mut seen) = (Rng::with_seed(21), HashMap::<String, (String, Any)>::new());
     for round in 0..40_000 {
         let value = any(&mut random, round % 4);

@@ -3,11 +3,12 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::*;
-use crate::{Found, context, numbered, rounded, sorted, value};
+use crate::cleanup::replacement::IntoReplacement;
+use crate::{Context, Found, context, numbered, rounded, sorted, value};
 
 fn redacted(context: Context, mut value: Value) -> String {
     let outcome = context.options().cleanup.redact(&mut value, &mut Numbers::default());
-    outcome.map_or_else(|error| error, |()| json::compact(&value).replace('"', "'"))
+    outcome.map_or_else(|error| error.to_string(), |()| json::compact(&value).replace('"', "'"))
 }
 
 #[track_caller]

@@ -58,14 +58,14 @@ fn nesting_is_limited() {
     struct Nest(Vec<Nest>);
     let nest = |depth| (1..depth).fold(Nest(vec![]), |inner, _| Nest(vec![inner]));
     assert_eq!(compact(&capture(&nest(512)).unwrap()).len(), 1024);
-    assert!(capture(&nest(513)).unwrap_err().contains("more than 512 deep"));
-    assert!(parse(&"[".repeat(100_000)).unwrap_err().contains("more than 512 deep"));
+    assert!(capture(&nest(513)).unwrap_err().to_string().contains("more than 512 deep"));
+    assert!(parse(&"[".repeat(100_000)).unwrap_err().to_string().contains("more than 512 deep"));
 }
 
 #[test]
 fn a_syntax_error_has_its_place() {
-    assert_eq!(parse("{\n \"a\" 1}").unwrap_err(), "expected `:` at line 2, column 6");
-    assert_eq!(parse("[1,]").unwrap_err(), "expected a value at line 1, column 4");
+    assert_eq!(parse("{\n \"a\" 1}").unwrap_err().to_string(), "expected `:` at line 2, column 6");
+    assert_eq!(parse("[1,]").unwrap_err().to_string(), "expected a value at line 1, column 4");
 }
 
 fn arbitrary(random: &mut fastrand::Rng, depth: usize) -> Value {

@@ -1,0 +1,44 @@
+//! What every format says about a case: why it failed, and where its candidates are.
+
+use std::fmt::Write;
+
+use tintype_core::event::Mismatch;
+use tintype_core::preview;
+use tintype_core::store::Store;
+
+use crate::result::CaseResult;
+
+/// `None` under `--check`, which keeps no candidates.
+pub fn candidate_path(mismatch: &Mismatch, store: &Store) -> Option<String> {
+    store.keeps_candidates().then(|| store.show(&mismatch.shown_path(store)))
+}
+
+/// One line on why the case has its status.
+pub fn headline(case: &CaseResult) -> &str {
+    let message = case.messages.first().and_then(|message| message.text.lines().next());
+    let mismatch = case.mismatches.first().map(Mismatch::headline);
+    message.or(mismatch).unwrap_or(if case.status.is_failure() { "the test failed" } else { "" })
+}
+
+/// Every message and mismatch of a case, for reports that are read far from the files.
+pub fn in_full(case: &CaseResult, store: &Store) -> String {
+    let mut text = String::new();
+    for message in &case.messages {
+        let location = message.location.as_ref().map(|location| format!("{location}: "));
+        let _ = writeln!(text, "{}{}", location.unwrap_or_default(), message.text.trim_end());
+    }
+    for mismatch in &case.mismatches {
+        let _ = writeln!(
+            text,
+            "{}: {}\napproved: {}",
+            mismatch.location,
+            mismatch.headline(),
+            mismatch.id
+        );
+        if let Some(path) = candidate_path(mismatch, store) {
+            let _ = writeln!(text, "candidate: {path}");
+        }
+        text += &preview::stored_diff(store, mismatch);
+    }
+    text
+}

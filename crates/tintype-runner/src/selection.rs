@@ -1,0 +1,177 @@
+//! Which cases run, and in what order.
+
+use std::str::FromStr;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tintype_core::fingerprint::Fingerprint;
+
+use super::{lock, nearest};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ignored {
+    #[default]
+    Skip,
+    Only,
+    Include,
+}
+
+impl Ignored {
+    /// As libtest spells it.
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Ignored::Skip => None,
+            Ignored::Only => Some("--ignored"),
+            Ignored::Include => Some("--include-ignored"),
+        }
+    }
+}
+
+/// A `--pattern` or a libtest filter, which remembers whether anything matched it.
+#[derive(Debug)]
+pub struct Term {
+    pub text: String,
+    has_matched: AtomicBool,
+}
+
+impl From<String> for Term {
+    fn from(text: String) -> Term {
+        Term { text, has_matched: AtomicBool::new(false) }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub patterns: Vec<Term>,
+    pub filters: Vec<Term>,
+    pub skips: Vec<String>,
+    pub is_exact: bool,
+    pub ignored: Ignored,
+    pub partition: Option<Partition>,
+    /// For suggestions, should a term match nothing.
+    passed_over: Mutex<Vec<String>>,
+}
+
+impl Selection {
+    /// Only some cases are asked for by name, so a suite without cases is not among them.
+    pub fn names_cases(&self) -> bool {
+        !self.patterns.is_empty() || !self.filters.is_empty() || self.ignored == Ignored::Only
+    }
+
+    pub fn is_everything(&self) -> bool {
+        !self.names_cases() && self.skips.is_empty() && self.partition.is_none()
+    }
+
+    pub fn admits(&self, suite: &str, case: &str) -> bool {
+        self.admits_name(case)
+            && self.partition.is_none_or(|partition| partition.holds(suite, case))
+    }
+
+    pub fn admits_name(&self, case: &str) -> bool {
+        let as_libtest =
+            |filter: &str| if self.is_exact { case == filter } else { case.contains(filter) };
+        let is_named = any_matches(&self.patterns, &|pattern| has_prefix(case, pattern))
+            & any_matches(&self.filters, &as_libtest);
+        if !is_named {
+            lock(&self.passed_over).push(case.to_owned());
+        }
+        is_named && !self.skips.iter().any(|skip| as_libtest(skip))
+    }
+
+    /// A foreign harness has been given the filters, and only it knows what they match.
+    pub fn note_filters_passed_on(&self) {
+        self.filters.iter().for_each(|term| term.has_matched.store(true, Relaxed));
+    }
+
+    /// Makes it ready for another run.
+    pub fn forget_matches(&mut self) {
+        self.patterns
+            .iter()
+            .chain(&self.filters)
+            .for_each(|term| term.has_matched.store(false, Relaxed));
+        lock(&self.passed_over).clear();
+    }
+
+    /// The complaint about the first term that matched no case, and a hint.
+    pub fn unmatched(&self) -> Option<(String, Option<String>)> {
+        let term = self
+            .patterns
+            .iter()
+            .chain(&self.filters)
+            .find(|term| !term.has_matched.load(Relaxed))?;
+        let hint = nearest::hint(&term.text, lock(&self.passed_over).iter().map(String::as_str));
+        Some((format!("no case matches `{}`", term.text), hint))
+    }
+}
+
+fn any_matches(terms: &[Term], matches: &dyn Fn(&str) -> bool) -> bool {
+    let mut any = terms.is_empty();
+    for term in terms {
+        if matches(&term.text) {
+            term.has_matched.store(true, Relaxed);
+            any = true;
+        }
+    }
+    any
+}
+
+/// Whether `prefix` starts the name, or a part of it after `::` or `/`.
+pub fn has_prefix(name: &str, prefix: &str) -> bool {
+    let starts = |separator: &str| {
+        name.match_indices(separator)
+            .any(|(at, _)| name[at + separator.len()..].starts_with(prefix))
+    };
+    name.starts_with(prefix) || starts("::") || starts("/")
+}
+
+/// A case's place in a shuffle. It depends on no other case, so a filtered rerun keeps the order.
+pub fn shuffle_key(seed: u64, case: &str) -> Fingerprint {
+    Fingerprint::of(format!("{seed} {case}").as_bytes())
+}
+
+/// Share `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Partition {
+    index: u64,
+    count: u64,
+}
+
+impl Partition {
+    /// Goes by names alone, so that every machine agrees and a new case moves no other.
+    pub fn holds(self, suite: &str, case: &str) -> bool {
+        Fingerprint::of(format!("{suite} {case}").as_bytes()).0 % self.count == self.index - 1
+    }
+}
+
+impl FromStr for Partition {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Partition, &'static str> {
+        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Partition { index, count })
+            }
+            _ => Err("write it as M/N, with M from 1 to N"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_starts_the_name_or_one_of_its_parts() {
+        for (pattern, matches) in [
+            ("par", true),
+            ("let", true),
+            ("let/a", true),
+            ("a.js", true),
+            ("arser", false),
+            ("js", false),
+        ] {
+            assert_eq!(has_prefix("parser::let/a.js", pattern), matches, "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The methods of [`Context`](crate::Context) that clean a value up and assert on it.
+
+mod assertions;
+mod clean_up;
+mod formats;
+mod output;
+#[cfg(feature = "png")]
+mod png;

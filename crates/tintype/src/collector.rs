@@ -1,0 +1,8 @@
+//! Whether this process is a `tintype-suite` harness, which takes the events of its assertions itself.
+
+use std::sync::OnceLock;
+
+use tintype_core::event::AssertionEvent;
+
+/// Set by the harness before its first case.
+pub static COLLECTOR: OnceLock<fn(AssertionEvent)> = OnceLock::new();

@@ -1,6 +1,0 @@
-//! What Tintype knows of insta: its pending files, and how to run tests that use it.
-
-pub mod file;
-pub mod inline;
-pub mod running;
-mod summaries;

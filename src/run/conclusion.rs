@@ -1,0 +1,236 @@
+//! The end of a run's report: the verdict, the biggest changes, and what to type next.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use tintype_core::store::Store;
+use tintype_core::text::{count, shell_word};
+use tintype_runner::exit::Exit;
+use tintype_runner::report::style::Ink;
+use tintype_runner::report::{self, Conclusion, Format, Summary, Unreferenced};
+use tintype_runner::result::{Cause, Message, Status};
+use tintype_runner::selection::Ignored;
+
+use super::history::Rerun;
+use super::plan::{Plan, Selected};
+use super::request::{IfUnreferenced, Request};
+use crate::diff::excerpt::Extent;
+use crate::discovery::scope::Members;
+use crate::discovery::suites::Suite;
+use crate::discovery::workspace::Workspace;
+use crate::problem::Problem;
+use crate::report::groups::Analysis;
+use crate::report::text::{self, Presenter};
+use crate::snapshots::Inventory;
+use crate::tty::Console;
+
+const GROUPS_SHOWN: usize = 3;
+const FAILURES_BY_NAME: usize = 3;
+
+pub struct Concluder<'a> {
+    pub workspace: &'a Workspace,
+    pub request: &'a Request,
+    pub plan: &'a Plan<'a>,
+    /// Where this run's candidates are.
+    pub store: &'a Store,
+    pub console: Console,
+}
+
+impl Concluder<'_> {
+    pub fn conclude(&self, summary: &Summary, unreferenced: &Unreferenced) -> Conclusion {
+        let mut conclusion = summary.conclusion();
+        if !unreferenced.is_empty() && self.request.unreferenced != IfUnreferenced::Collect {
+            conclusion.unreferenced = unreferenced.clone();
+            let flags = String::from_iter(
+                self.request.cargo_flags().iter().map(|it| format!(" {}", shell_word(it))),
+            );
+            let unused = if unreferenced.orphaned.is_empty() { " --unused" } else { "" };
+            conclusion.commands.push((
+                "Prune",
+                format!("{} snapshots prune{unused}{flags}", self.request.invocation),
+            ));
+            if self.request.unreferenced == IfUnreferenced::Reject && conclusion.exit == Exit::Done
+            {
+                conclusion.exit = Exit::Failed;
+            }
+        }
+        if conclusion.exit == Exit::Done && self.nothing_ran(summary).is_some() {
+            conclusion.exit = Exit::NoMatch;
+        }
+        if conclusion.candidates > 0 && self.request.format() == Format::Pretty {
+            conclusion.diffs =
+                self.draw_mismatches(summary).unwrap_or_else(|error| format!("{error:#}\n"));
+        }
+        conclusion.notes.extend(self.left_out());
+        if self.request.is_check && std::mem::take(&mut conclusion.candidates) > 0 {
+            conclusion.notes.push(
+                "No candidates were written; run without --check to review the changes.".to_owned(),
+            );
+        } else if conclusion.candidates > 0 {
+            conclusion
+                .commands
+                .push(("Review", format!("{} snapshots review", self.request.invocation)));
+        }
+        if summary.suites.failed > 0 {
+            conclusion.commands.push(("Rerun", self.rerun_command(summary)));
+        }
+        conclusion
+    }
+
+    fn left_out(&self) -> Vec<String> {
+        const NAMED: usize = 5;
+        let Selected { suites, rerun: None, .. } = &self.plan.selected else { return Vec::new() };
+        let them = |number: usize| if number == 1 { "it" } else { "them" };
+        let mut notes = Vec::new();
+        if suites.left_out > 0 {
+            let targets = count(suites.left_out, "other test target");
+            notes.push(format!(
+                "{targets} left out; --all-targets includes {}.",
+                them(suites.left_out)
+            ));
+        }
+        if let packages @ [_, ..] = &suites.packages_left_out[..] {
+            let more = if packages.len() > NAMED { ", ..." } else { "" };
+            let (total, names) = (
+                count(packages.len(), "package"),
+                packages[..packages.len().min(NAMED)].join(", "),
+            );
+            notes.push(format!(
+                "{total} left out ({names}{more}); --workspace includes {}.",
+                them(packages.len())
+            ));
+        }
+        notes
+    }
+
+    /// Under `--failed`: a failure that this run has not put to the test, though nothing narrowed it on purpose.
+    fn failure_not_run(&self, rerun: &Rerun, summary: &Summary) -> Option<Problem> {
+        let is_narrowed =
+            !self.plan.covers_its_packages() || self.request.scope.members != Members::Default;
+        let is_missed = |(suite, cases): &(&String, &Option<BTreeSet<String>>)| {
+            let result = summary.suite_results.iter().find(|result| result.name == **suite);
+            let is_failure =
+                |name: &String| cases.as_ref().is_some_and(|cases| cases.contains(name));
+            result.map_or(!is_narrowed && self.request.args.selection.partition.is_none(), |it| {
+                it.status == Status::Skipped
+            }) || summary.skipped.iter().any(|(its, name)| **its == ***suite && is_failure(name))
+        };
+        let (suite, _) = rerun.iter().find(is_missed)?;
+        let hint = "repeat the flags of the run that failed, such as `--workspace`, `--features` or `-- --include-ignored`";
+        Some(Problem::no_match(
+            format!("what failed in {suite} did not run again"),
+            Some(hint.to_owned()),
+        ))
+    }
+
+    /// A run that a typo has emptied, or that had nothing to run, must not look green.
+    pub fn nothing_ran(&self, summary: &Summary) -> Option<Problem> {
+        let selection = &self.request.args.selection;
+        if let Some(rerun) = &self.plan.selected.rerun {
+            return self.failure_not_run(rerun, summary);
+        }
+        if self.request.unreferenced == IfUnreferenced::Collect {
+            return None;
+        }
+        // Another partition may hold the doctests that a term names.
+        let has_unseen =
+            selection.partition.is_some() && self.plan.suites().iter().any(Suite::is_doctests);
+        if let Some((cause, hint)) = selection.unmatched().filter(|_| !has_unseen) {
+            return Some(Problem::no_match(cause, hint));
+        }
+        let hint = match summary.cases.skipped {
+            0 => "the selected suites were skipped, or have no cases",
+            _ => "every selected case is ignored; `-- --include-ignored` runs them",
+        };
+        (summary.ran_nothing() && selection.partition.is_none())
+            .then(|| Problem::no_match("no test ran", Some(hint.to_owned())))
+    }
+
+    fn draw_mismatches(&self, summary: &Summary) -> anyhow::Result<String> {
+        let candidates = Inventory::of(self.store, summary.mismatches().map(|it| it.2))?.read();
+        let analysis = Analysis::of(candidates.changes());
+        let groups = analysis.groups();
+        let presenter =
+            Presenter::new(self.workspace.settings.review.view, self.store, self.console);
+        let (style, is_verbose) = (self.console.style, self.console.is_verbose);
+        let shown = if is_verbose { groups.len() } else { GROUPS_SHOWN.min(groups.len()) };
+
+        let mut text = String::new();
+        for group in &groups[..shown] {
+            let change = &analysis.changes[group.representative];
+            let Some((suite, case, mismatch)) =
+                summary.mismatches().find(|it| it.2.id == change.id)
+            else {
+                continue;
+            };
+            let mut case = case.clone();
+            // Any other failure has been printed with its output already.
+            if case.status != Status::Failed(Cause::Snapshot) {
+                case.output.clear();
+            }
+            case.messages.retain(|message| {
+                message.location.is_none() && case.status == Status::Failed(Cause::Snapshot)
+            });
+            let headline = Message {
+                text: mismatch.headline().to_owned(),
+                location: Some(mismatch.location.clone()),
+            };
+            case.messages.insert(0, headline);
+            report::push_case(&mut text, suite, &case, style, is_verbose);
+            text += &presenter.short_heading(change);
+            text +=
+                &presenter.diff(change, if is_verbose { Extent::Capped } else { Extent::Glance });
+            if group.members.len() > 1 {
+                let extent = text::extent_of(&analysis, group);
+                let _ = writeln!(
+                    text,
+                    "  {}",
+                    style.paint(Ink::Strong, format_args!("This stands for {extent}."))
+                );
+            }
+            text.push('\n');
+        }
+        if shown < groups.len() {
+            let rest: usize = groups[shown..].iter().map(|group| group.members.len()).sum();
+            let _ = writeln!(
+                text,
+                "And {} in {}.\n",
+                count(rest, "more snapshot"),
+                count(groups.len() - shown, "group")
+            );
+        }
+        Ok(text)
+    }
+
+    /// A few failures are named, so that the command also works on another machine.
+    fn rerun_command(&self, summary: &Summary) -> String {
+        let args = &self.request.args;
+        let mut words = vec!["test".to_owned()];
+        let mut suite_args = Vec::new();
+        let failures = &summary.failures;
+        let is_nameable = summary.suites.failed == 1
+            && failures.len() <= FAILURES_BY_NAME
+            && failures.iter().all(|(_, case)| !case.name.starts_with(['-', '(']));
+        match failures.first() {
+            Some((suite, _)) if is_nameable => {
+                words.push(suite.to_string());
+                suite_args.push("--exact".to_owned());
+                suite_args.extend(failures.iter().map(|(_, case)| case.name.clone()));
+            }
+            _ => words.push("--failed".to_owned()),
+        }
+        words.extend(self.request.cargo_flags().into_iter().chain(self.request.target_flags()));
+        if let Some(timeout) = args.policy.timeout {
+            words.push(format!("--timeout={}", timeout.as_secs_f64()));
+        }
+        if args.selection.ignored != Ignored::Skip {
+            suite_args.push("--include-ignored".to_owned());
+        }
+        if !suite_args.is_empty() {
+            words.push("--".to_owned());
+        }
+        let words: Vec<String> =
+            words.iter().chain(&suite_args).map(|word| shell_word(word)).collect();
+        format!("{} {}", self.request.invocation, words.join(" "))
+    }
+}

@@ -1,0 +1,11 @@
+//! Runs one suite. There is a module for each kind, and [`task`] chooses among them.
+
+pub mod detect;
+mod doctests;
+mod events;
+mod exit_status;
+mod harness;
+pub mod job;
+pub mod launcher;
+mod libtest;
+pub mod task;

@@ -1,0 +1,242 @@
+//! One test run, as its steps: build, execute, perhaps confirm an approval, and finish.
+
+use std::collections::HashSet;
+use std::fs;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tintype_core::event::Mismatch;
+use tintype_core::store::Store;
+use tintype_runner::args::random_seed;
+use tintype_runner::exit::Exit;
+use tintype_runner::interrupt::{self, Deferral};
+use tintype_runner::report::{Report, Summary, Unreferenced};
+use tintype_suite::case_file::pending;
+
+use super::cargo::dep_info;
+use super::conclusion::Concluder;
+use super::confirm::{Confirmation, Confirmed};
+use super::execution::{Costs, Execution, Scratch};
+use super::history::History;
+use super::plan::{Plan, Selected};
+use super::request::{IfUnreferenced, Request};
+use super::{outdated, ownership, reports};
+use crate::discovery::lock::WorkspaceLock;
+use crate::discovery::suites;
+use crate::discovery::workspace::Workspace;
+use crate::report::images;
+use crate::snapshots::{Disputes, orphans, records};
+use crate::tty::Console;
+
+pub struct TestRun<'a> {
+    workspace: &'a Workspace,
+    request: &'a Request,
+    console: Console,
+    plan: Plan<'a>,
+    history: History,
+    /// Where this run's candidates go.
+    store: Store,
+    run_id: String,
+    report: Report,
+    approved: HashSet<String>,
+    scratch: Scratch,
+    // Fields are dropped in order, and the scratch folder must go before another run may start.
+    _deferral: Deferral,
+    lock: WorkspaceLock,
+}
+
+pub struct Finished {
+    pub summary: Summary,
+    pub exit: Exit,
+    /// The ids of the candidates that were approved during it.
+    pub approved: HashSet<String>,
+    pub unreferenced: Unreferenced,
+    pub run_id: String,
+    pub outputs: dep_info::Outputs,
+}
+
+impl<'a> TestRun<'a> {
+    /// Takes the workspace's lock, and builds the suites. After an error no report has been written; see
+    /// [`report_abort`](reports::report_abort).
+    pub fn build(
+        workspace: &'a Workspace,
+        request: &'a Request,
+        console: Console,
+    ) -> Result<TestRun<'a>> {
+        let lock = WorkspaceLock::take(workspace, request.if_locked, console)?;
+        let _deferral = interrupt::defer();
+        reports::clear_junit(request)?;
+        let history = History::read(&workspace.state_dir());
+        let failures = history.as_ref().filter(|_| request.only_failed).and_then(History::failures);
+        let mut history = history.unwrap_or_default();
+
+        let selected = Selected::new(workspace, request, failures)?;
+        let ids =
+            Vec::from_iter(selected.suites.selected.iter().map(|suite| Arc::clone(&suite.id)));
+        let plan = selected.build(console).inspect_err(|_| {
+            ids.iter().for_each(|suite| history.note_failed_whole(suite));
+            // The build's error is the one to tell.
+            let _ = history.write(&workspace.state_dir());
+        })?;
+
+        let scratch = Scratch::new(workspace)?;
+        let store = match request.is_check {
+            true => Store::discarding(workspace.root().to_owned(), scratch.0.join("pending")),
+            false => workspace.store.clone(),
+        };
+        let (report, run_id) =
+            (reports::open(request, &store, console)?, format!("tintype-{}", random_seed()));
+        Ok(TestRun {
+            workspace,
+            request,
+            console,
+            plan,
+            history,
+            store,
+            run_id,
+            report,
+            approved: HashSet::new(),
+            scratch,
+            _deferral,
+            lock,
+        })
+    }
+
+    pub fn lock(&self) -> &WorkspaceLock {
+        &self.lock
+    }
+
+    /// Keeps the verdicts out of the report for now, since an approval may yet change them.
+    pub fn hold_verdicts(&self) {
+        self.report.hold();
+    }
+
+    /// Runs the suites. Its result, an error too, goes to [`finish`](Self::finish).
+    pub fn execute(&self) -> Result<Costs> {
+        let TestRun { request, plan, store, scratch, run_id, report, .. } = self;
+        Execution { request, plan, store, scratch, run_id, report }.run(&self.history, false)
+    }
+
+    pub fn held_mismatches(&self) -> Vec<Mismatch> {
+        self.report.held_failures().into_iter().flat_map(|(_, case)| case.mismatches).collect()
+    }
+
+    /// Runs the tests that these approved snapshots concern again, and reports those verdicts in place of the
+    /// held ones.
+    pub fn confirm(&mut self, approved: HashSet<String>) -> Result<()> {
+        self.approved = approved;
+        let TestRun { workspace, request, console, .. } = *self;
+        let confirmation = Confirmation { workspace, request, run_id: &self.run_id, console };
+        confirmation
+            .run(&self.report.held_failures(), &self.approved)?
+            .release(&self.report, &self.approved);
+        Ok(())
+    }
+
+    /// Ends the report, saves what later runs need, and removes outdated candidates.
+    pub fn finish(self, executed: Result<Costs>) -> Result<Finished> {
+        let TestRun {
+            workspace,
+            request,
+            console,
+            plan,
+            history,
+            store,
+            run_id,
+            report,
+            approved,
+            ..
+        } = self;
+        // Nothing is held any longer, unless an error or a signal came first.
+        Confirmed::default().release(&report, &approved);
+        let mut unreferenced = Unreferenced::default();
+        let costs = match executed {
+            Ok(costs) => costs,
+            Err(error) => {
+                let (summary, exit) =
+                    (reports::finish_with_error(report, &error), console.report(&error));
+                return Ok(Finished {
+                    summary,
+                    exit,
+                    approved,
+                    unreferenced,
+                    run_id,
+                    outputs: plan.built.outputs,
+                });
+            }
+        };
+
+        let concluder = Concluder { workspace, request, plan: &plan, store: &store, console };
+        let conclude = |summary: &Summary| {
+            if request.unreferenced != IfUnreferenced::Ignore {
+                unreferenced = ownership::unreferenced(workspace, &plan, summary);
+            }
+            concluder.conclude(summary, &unreferenced)
+        };
+        let (summary, conclusion) = report.finish(conclude).context("cannot write the report")?;
+        let mut exit = conclusion.exit;
+        if let Some(problem) = concluder.nothing_ran(&summary).filter(|_| exit == Exit::NoMatch) {
+            console.report(&problem.into());
+        }
+
+        let has_conflict = summary.mismatches().next().is_some()
+            && Disputes::exist_in(&store, &self.scratch.name());
+        let saved = save_history(workspace, &plan, history, &costs, &summary, has_conflict)
+            .and_then(|()| {
+                orphans::remember(workspace, &unreferenced.orphaned, &summary)
+                    .context("cannot save the list of orphaned snapshots")
+            })
+            .and_then(|()| tidy(workspace, &store, &plan, &summary));
+        if let Err(error) = saved {
+            let error_exit = console.report(&error);
+            exit = if exit == Exit::Done { error_exit } else { exit };
+        }
+        Ok(Finished { summary, exit, approved, unreferenced, run_id, outputs: plan.built.outputs })
+    }
+}
+
+fn save_history(
+    workspace: &Workspace,
+    plan: &Plan<'_>,
+    before: History,
+    costs: &Costs,
+    summary: &Summary,
+    has_conflict: bool,
+) -> Result<()> {
+    let mut history = before.clone();
+    costs.iter().for_each(|(suite, seconds)| history.note_cost(suite, *seconds));
+    history.note_verdicts(summary, |suite| plan.ran_whole(summary, suite));
+    if plan.is_unfiltered()
+        && plan.covers_its_packages()
+        && !summary.is_unfinished
+        && !summary.is_interrupted
+    {
+        let existing = suites::everything(&plan.selected.metadata, &workspace.settings)?;
+        history.forget_suites(|id| !existing.iter().any(|suite| *suite.id == *id));
+        history.has_conflict = false;
+    }
+    history.has_conflict |= has_conflict;
+    if history == before && before != History::default() {
+        return Ok(());
+    }
+    history.write(&workspace.state_dir()).context("cannot save the results of this run")
+}
+
+/// Leaves only the candidates that still stand. `written` is where this run put its own.
+fn tidy(workspace: &Workspace, written: &Store, plan: &Plan<'_>, summary: &Summary) -> Result<()> {
+    let tidy = |store: &Store| {
+        outdated::remove(store, written, plan, summary)?;
+        pending::refresh_views(store, summary.case_files())?;
+        records::compact(store)
+    };
+    tidy(&workspace.store).context("cannot remove outdated candidates")?;
+    if workspace.store.pending_dir().is_some() {
+        // The source tree may be read-only, which is one reason for a pending folder.
+        let _ = tidy(&Store::new(workspace.root().to_owned(), None));
+    }
+    if summary.mismatches().next().is_none() {
+        // They are drawn again whenever they are wanted.
+        let _ = fs::remove_dir_all(images::differences_dir(written));
+    }
+    Ok(())
+}

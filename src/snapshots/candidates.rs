@@ -1,0 +1,141 @@
+//! Candidates that have been read, and the plans for deciding or importing them.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use tintype_core::store::Store;
+
+use super::change::Change;
+use super::kind::{Candidate, Read};
+use super::kinds::KINDS;
+use super::registration::{AnyKind, Opaque};
+use super::step::{Decision, Plan, Refusal, Step};
+
+/// The changes, and for each what its kind needs to apply it.
+pub struct Candidates {
+    store: Store,
+    changes: Vec<Change>,
+    /// Each with its kind's index in [`KINDS`].
+    details: Vec<(usize, Box<Opaque>)>,
+}
+
+/// One of [`Candidates`].
+#[derive(Clone, Copy)]
+pub struct AnyCandidate<'a> {
+    pub change: &'a Change,
+    /// The store that it was found in.
+    pub store: &'a Store,
+    kind: usize,
+    detail: &'a Opaque,
+}
+
+impl Candidates {
+    pub(super) fn new(store: Store, read: Vec<(usize, Read<Box<Opaque>>)>) -> Candidates {
+        let (changes, details) =
+            read.into_iter().map(|(kind, it)| (it.change, (kind, it.detail))).unzip();
+        Candidates { store, changes, details }
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// The candidate of the change with this index.
+    pub fn get(&self, index: usize) -> AnyCandidate<'_> {
+        let (kind, detail) = &self.details[index];
+        AnyCandidate {
+            change: &self.changes[index],
+            store: &self.store,
+            kind: *kind,
+            detail: &**detail,
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = AnyCandidate<'_>> {
+        (0..self.changes.len()).map(|index| self.get(index))
+    }
+
+    /// The changes of the kinds that can be moved.
+    pub(super) fn movable(&mut self) -> impl Iterator<Item = &mut Change> {
+        self.changes
+            .iter_mut()
+            .zip(&self.details)
+            .filter(|(_, (kind, _))| KINDS[*kind].may_move())
+            .map(|it| it.0)
+    }
+
+    /// Makes sure that the file which each change names as pending is there to be opened.
+    pub fn write_views(&self) {
+        for (kind, path) in
+            BTreeSet::from_iter(self.iter().map(|it| (it.kind, it.change.id.path())))
+        {
+            KINDS[kind].write_view(&self.store, path);
+        }
+    }
+}
+
+/// The edits that approve or reject the candidates, given the files as they are now.
+pub fn plan_decision<'a>(
+    store: &'a Store,
+    decision: Decision,
+    candidates: &[AnyCandidate<'a>],
+) -> Plan<'a> {
+    let (mut plan, mut allowed) = (Plan::default(), Vec::new());
+    let fragmented = BTreeSet::from_iter(
+        candidates
+            .iter()
+            .map(|it| &it.change.id)
+            .filter(|id| id.fragment().is_some())
+            .map(|id| id.path()),
+    );
+    for &candidate in candidates {
+        let id = &candidate.change.id;
+        match candidate.change.obstacle().filter(|_| decision == Decision::Approve) {
+            Some(obstacle) => plan.skip(id, obstacle),
+            None if id.fragment().is_none() && fragmented.contains(id.path()) => {
+                plan.skip(id, &Refusal::FragmentsFirst)
+            }
+            None => allowed.push(candidate),
+        }
+    }
+    plan.extend(plan_each_file(store, allowed, &|kind, step, candidates| {
+        kind.decide(step, decision, candidates)
+    }));
+    plan
+}
+
+/// The edits that copy candidates from other stores into this one.
+pub fn plan_import<'a>(store: &'a Store, candidates: &[AnyCandidate<'a>]) -> Plan<'a> {
+    Plan::from_iter(plan_each_file(store, candidates.to_vec(), &|kind, step, candidates| {
+        kind.import(step, candidates)
+    }))
+}
+
+type Planner<'a, 'p> = dyn Fn(&dyn AnyKind, &mut Step<'a>, &[Candidate<'a, Opaque>]) -> Result<(), Refusal>
+    + Sync
+    + 'p;
+
+/// One step for each approved file. Where several kinds share a file, each adds to it in turn.
+fn plan_each_file<'a>(
+    store: &'a Store,
+    mut candidates: Vec<AnyCandidate<'a>>,
+    planner: &Planner<'a, '_>,
+) -> Vec<(Step<'a>, Result<(), Refusal>)> {
+    candidates.sort_by_key(|it| (it.change.id.path(), it.kind));
+    let plan_file = |file: &[AnyCandidate<'a>]| {
+        let mut step = Step::new(store, file.iter().map(|it| &*it.change.id));
+        let planned = file.chunk_by(|a, b| a.kind == b.kind).try_for_each(|alike| {
+            let own = Vec::from_iter(alike.iter().map(|it| Candidate {
+                change: it.change,
+                detail: it.detail,
+                store: it.store,
+            }));
+            planner(KINDS[alike[0].kind], &mut step, &own)
+        });
+        (step, planned)
+    };
+    candidates
+        .par_chunk_by(|a, b| a.change.id.path() == b.change.id.path())
+        .map(plan_file)
+        .collect()
+}

@@ -1,0 +1,132 @@
+//! Lists the candidates of every kind, and picks among them before the costly reading.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use tintype_core::event::Mismatch;
+use tintype_core::id::SnapshotId;
+use tintype_core::store::Store;
+
+use super::candidates::Candidates;
+use super::kind::Listed;
+use super::kinds::KINDS;
+use super::query::{self, Query, Subject};
+use super::registration::Opaque;
+use super::search::Search;
+use crate::discovery::cargo::Cargo;
+use crate::discovery::manifest::{self, Manifest};
+use crate::discovery::packages::Metadata;
+use crate::discovery::walk;
+use crate::problem::Problem;
+
+pub struct Inventory<'a> {
+    search: Search<'a>,
+    /// Each with its kind's index in [`KINDS`]. They are in order of path, and then of kind.
+    listed: Vec<(usize, Listed<Box<Opaque>>)>,
+}
+
+impl<'a> Inventory<'a> {
+    /// Everything under the root, and everything that the state folder names.
+    pub fn search(store: &'a Store) -> Result<Inventory<'a>> {
+        let (search, listing) =
+            rayon::join(|| Search::of_state(store), || pending_files_of_every_member(store));
+        let mut search = search?;
+        listing.complaints.into_iter().for_each(|complaint| search.complain(complaint));
+        search.files = listing.files;
+        Ok(Inventory::list(search))
+    }
+
+    /// The candidates of the mismatches that a run has just reported.
+    pub fn of<'m>(
+        store: &'a Store,
+        mismatches: impl IntoIterator<Item = &'m Mismatch>,
+    ) -> Result<Inventory<'a>> {
+        let (mut search, mismatches) = (Search::of_state(store)?, Vec::from_iter(mismatches));
+        let candidate_root = Store::new(store.candidate_root().to_owned(), None);
+        let files =
+            mismatches.iter().filter_map(|it| candidate_root.id_of(&it.candidate_path(store)).ok());
+        search.files = HashSet::<String>::from_iter(files).into_iter().collect();
+        let mut inventory = Inventory::list(search);
+        inventory.retain(&mismatches.iter().map(|it| it.id.clone()).collect());
+        Ok(inventory)
+    }
+
+    fn list(search: Search<'a>) -> Inventory<'a> {
+        let (mut listed, mut whole_files) = (Vec::new(), HashSet::new());
+        for (index, kind) in KINDS.iter().enumerate() {
+            let is_unclaimed =
+                |it: &Listed<_>| it.id.fragment().is_some() || whole_files.insert(it.id.clone());
+            listed
+                .extend(kind.find(&search).into_iter().filter(is_unclaimed).map(|it| (index, it)));
+        }
+        listed.sort_by(|a, b| a.1.id.path().cmp(b.1.id.path()));
+        Inventory { search, listed }
+    }
+
+    /// What could not be looked at.
+    pub fn complaints(&self) -> Vec<String> {
+        self.search.complaints()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &SnapshotId> {
+        self.listed.iter().map(|(_, listed)| &listed.id)
+    }
+
+    pub fn matching(&self, queries: &[Query]) -> Result<HashSet<SnapshotId>, Problem> {
+        let subjects = Vec::from_iter(self.listed.iter().map(|(_, listed)| Subject {
+            id: &listed.id,
+            owner: listed.owner.as_ref().map(|(package, suite)| (&**package, &**suite)),
+        }));
+        let selected = query::select(queries, &subjects)?;
+        Ok(self.ids().zip(selected).filter(|it| it.1).map(|it| it.0.clone()).collect())
+    }
+
+    pub fn retain(&mut self, ids: &HashSet<SnapshotId>) {
+        self.listed.retain(|(_, listed)| ids.contains(&listed.id));
+    }
+
+    /// In order of path, and within a file in order of position.
+    pub fn read(&self) -> Candidates {
+        let files = self.listed.par_chunk_by(|a, b| (a.0, a.1.id.path()) == (b.0, b.1.id.path()));
+        let read = files.flat_map_iter(|file| {
+            let (kind, path) = (file[0].0, file[0].1.id.path());
+            let listed = Vec::from_iter(file.iter().map(|(_, it)| (&it.id, &*it.found)));
+            KINDS[kind].read(&self.search, path, &listed).into_iter().map(move |read| (kind, read))
+        });
+        let mut read: Vec<_> = read.collect();
+        read.sort_by(|(_, a), (_, b)| {
+            (a.change.id.path(), a.position).cmp(&(b.change.id.path(), b.position))
+        });
+        Candidates::new(self.search.store.clone(), read)
+    }
+}
+
+/// The walk stays out of nested repositories, and cannot leave the root. Only where that may hide a member
+/// is Cargo asked for the members' folders.
+fn pending_files_of_every_member(store: &Store) -> walk::Listing {
+    let is_pending = |name: &str| KINDS.iter().any(|kind| kind.is_pending_file(name));
+    let mut listing = walk::files(store.candidate_root(), &is_pending);
+    let may_hide = |root: Manifest| listing.has_skipped_repository || root.has_member_outside();
+    if store.pending_dir().is_some() || !Manifest::read(store.root()).is_ok_and(may_hide) {
+        return listing;
+    }
+    let cargo =
+        Cargo { manifest_path: Some(store.root().join(manifest::FILE_NAME)), ..Cargo::default() };
+    match Metadata::read(&cargo) {
+        Ok(metadata) => {
+            for dir in
+                metadata.packages.iter().map(|it| it.dir()).filter(|dir| *dir != store.root())
+            {
+                let paths = walk::files(dir, &is_pending).files.into_iter();
+                listing.files.extend(paths.filter_map(|path| store.id_of(&dir.join(path)).ok()));
+            }
+            listing.files.sort();
+            listing.files.dedup();
+        }
+        Err(error) => {
+            listing.complaints.push(format!("some members may not have been searched: {error:#}"))
+        }
+    }
+    listing
+}

@@ -1,0 +1,27 @@
+//! Snapshots and their candidates: finding them, reading each as a [`Change`], and planning what a decision does.
+//!
+//! Everything that differs from one kind of snapshot to the next is in [`kinds`].
+
+mod candidates;
+mod change;
+mod disputes;
+pub mod files;
+mod fragments;
+pub mod insta;
+mod inventory;
+mod kind;
+mod kinds;
+mod literal;
+pub mod orphans;
+pub mod query;
+pub mod records;
+mod registration;
+mod search;
+pub mod step;
+mod whole_file;
+
+pub use candidates::{AnyCandidate, Candidates, plan_decision, plan_import};
+pub use change::{Basis, Change, Obstacle, Status};
+pub use disputes::Disputes;
+pub use fragments::imported_dir;
+pub use inventory::Inventory;
