@@ -67,7 +67,7 @@ fn the_page_has_each_group_and_escapes_its_text() {
     let page = Page { changes: &changes(), invocation: "tintype", queries: &[] }.render();
     assert!(
         page.contains("3 candidates in 1 group")
-            && page.contains("1 candidate</b> that cannot be applied")
+            && page.contains("1 candidate that cannot be applied")
     );
     assert!(page.contains("&lt;new&gt;") && !page.contains("<new>"));
 }

@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::rc::Rc;
 
 use tintype_core::slug::{self, STORE};
@@ -33,7 +34,7 @@ struct Vocabulary {
     slug: String,
     /// Whether some test may choose its snapshot's path, with `Context::at`.
     calls_at: bool,
-    /// Whether it may have tests whose names are nowhere in its Rust files.
+    /// Whether it may have tests whose names are nowhere in its source.
     may_generate_names: bool,
 }
 
@@ -184,7 +185,7 @@ impl<'a> Evidence<'a> {
                 .unwrap_or(stem);
             match &*self.vocabulary(package) {
                 vocabulary if vocabulary.has(last_part(missing)) => {}
-                // Under another feature, a macro or an included file may bring the case back.
+                // Under another feature, a macro or a build script may bring the case back.
                 vocabulary if vocabulary.may_generate_names => found.unused.push(id),
                 _ => found.orphaned.push(id),
             }
@@ -269,8 +270,14 @@ impl Vocabulary {
         for (path, code) in package.sources() {
             let words = source::words(&code);
             calls_at |= words.windows(2).any(|pair| pair == [".", "at"]);
-            may_generate_names |=
-                source::calls_any_macro(&code, &["include", "paste", "concat_idents"]);
+            may_generate_names |= !source::macro_calls(&code, "paste").is_empty();
+            for included in source::macro_calls(&code, "include") {
+                // One that is not named by a plain string has been written by a build script.
+                may_generate_names |= included.is_none();
+                let code =
+                    included.and_then(|name| fs::read_to_string(path.parent()?.join(name)).ok());
+                text.extend([&source::words(&code.unwrap_or_default()).join(" "), " "]);
+            }
             let path = path.strip_prefix(package.dir()).unwrap_or(&path).to_string_lossy();
             text.extend([&path, " ", &words.join(" "), " "]);
         }

@@ -8,7 +8,7 @@ mod tokens;
 use std::fmt;
 
 pub use literal::{Anchor, Flavor, Literal};
-pub use tokens::{calls_any_macro, hides_call_of_expect, macro_called_at, words};
+pub use tokens::{hides_call_of_expect, macro_called_at, macro_calls, words};
 
 /// A Rust file and its snapshot literals, in order.
 pub struct RustFile<'a> {

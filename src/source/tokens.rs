@@ -23,10 +23,17 @@ fn is_doc_comment(attribute: TokenStream) -> bool {
     matches!(&tokens[..], [TokenTree::Ident(name), TokenTree::Punct(_), TokenTree::Literal(_)] if name == "doc")
 }
 
-pub fn calls_any_macro(text: &str, names: &[&str]) -> bool {
-    flattened(text).unwrap_or_default().windows(2).any(|pair| {
-        matches!(pair, [TokenTree::Ident(name), TokenTree::Punct(next)] if next.as_char() == '!' && names.iter().any(|it| name == it))
-    })
+/// For each call of the macro with this name, the string that its arguments start with, if they start with one.
+pub fn macro_calls(text: &str, name: &str) -> Vec<Option<String>> {
+    let call = |tokens: &[TokenTree]| match tokens {
+        [TokenTree::Ident(called), TokenTree::Punct(bang), first]
+            if called == name && bang.as_char() == '!' =>
+        {
+            Some(litrs::StringLit::parse(first.to_string()).ok().map(|it| it.value().to_owned()))
+        }
+        _ => None,
+    };
+    flattened(text).unwrap_or_default().windows(3).filter_map(call).collect()
 }
 
 /// The identifiers, literals and dots, as spelled. A file that cannot be read as Rust is one word.

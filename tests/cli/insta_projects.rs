@@ -269,7 +269,7 @@ fn a_harness_case_and_a_doctest_may_use_insta_too() {
     project.harness_suite("a_tests", r#".case("case", |_| { insta::assert_snapshot!("one", "1"); insta::assert_snapshot!("two", "2") })"#);
     project.write(
         "src/lib.rs",
-        "/// ```\n/// insta::assert_snapshot!(\"doc\", \"3\");\n/// ```\npub fn f() {}",
+        "/// ```standalone_crate\n/// insta::assert_snapshot!(\"doc\", \"3\");\n/// ```\npub fn f() {}",
     );
     project.run("tintype test --all-targets --approve-all").exits(0).says("3 snapshots");
 }

@@ -166,6 +166,13 @@ fn a_case_that_an_included_file_may_bring_back_is_not_orphaned() {
         "#[cfg(feature = \"extra\")] include!(\"cases.in\");\n#[test] fn plain() {}",
     );
     project.run("tintype test -F extra --approve-all").exits(0);
+    project.run("tintype snapshots prune --yes").exits(0).says("Nothing to prune").omits("Keeping");
+
+    // The name is now nowhere in the source, but a build script could still write it.
+    project.suite(
+        "tests/a_tests.rs",
+        "#[cfg(feature = \"extra\")] include!(env!(\"MADE\"));\n#[test] fn plain() {}",
+    );
     project.run("tintype snapshots prune --yes").exits(0).says("Keeping 1 unused snapshot");
-    project.run("tintype test -F extra").exits(0);
+    assert_eq!(project.files_ending("included.expected").len(), 1);
 }

@@ -191,7 +191,8 @@ impl Transcript {
             failed: count(&|it| it.1 == Outcome::Failed && failures.contains(&it.0)),
             ignored: count(&|it| matches!(it.1, Outcome::Ignored(_))),
         };
-        self.stray.is_empty() && self.complete_totals() == Some(seen)
+        // libtest-mimic pads the names in its progress lines, so they are not those that it lists.
+        !self.is_mimic && self.stray.is_empty() && self.complete_totals() == Some(seen)
     }
 
     pub fn take_output(&mut self, case: &str) -> String {
