@@ -51,7 +51,7 @@ pub fn partition(profiles: &[Profile], indices: &[usize], approved: &EditSet) ->
         if classes[index].is_taken {
             continue;
         }
-        // Sizes only shrink, so one that is still right is the biggest.
+        // Groups only shrink. So if the size at the top of the heap is still right, that group is the biggest.
         let current_size = size(&classes, index);
         if current_size < known_size {
             heap.push((current_size, Reverse(index)));
@@ -97,7 +97,7 @@ fn classes(profiles: &[Profile], indices: &[usize], approved: &EditSet) -> Vec<C
         (Vec::<Class>::new(), HashMap::<Vec<Edit>, usize, ByEdit>::default());
     for &index in indices {
         let (edits, shown) = (left(&profiles[index].edits), left(&profiles[index].shown));
-        // A change that cannot be shown whole stands for no twin.
+        // A change that cannot be shown whole does not stand for another, even one with the same edits.
         let class = if edits == shown {
             *by_edits.entry(edits.clone()).or_insert(classes.len())
         } else {

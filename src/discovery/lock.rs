@@ -29,7 +29,7 @@ impl WorkspaceLock {
         console: Console,
     ) -> Result<WorkspaceLock> {
         let state = workspace.create_state_dir()?;
-        // Windows lets nobody read a locked file, so the holder's name has its own.
+        // Windows lets nobody read a locked file, so the holder's name is in a second file.
         let (path, holder_path) = (state.join("lock"), state.join("lock.holder"));
         let open = |path| File::options().write(true).create(true).truncate(false).open(path);
         let cannot_lock = || format!("cannot lock {}", path.display());
@@ -56,7 +56,7 @@ impl WorkspaceLock {
         let args: Vec<_> =
             env::args_os().skip(1).map(|arg| text::shell_word(&arg.to_string_lossy())).collect();
         let holder = format!("process {} (`tintype {}`)\n", process::id(), args.join(" "));
-        // The name is a courtesy; a full disk must not stand in the way of freeing it.
+        // Failing to write the name is no error: on a full disk, `prune` and `reject` must still work.
         let _ = open(&holder_path).and_then(|mut file| file.write_all(holder.as_bytes()));
         Ok(WorkspaceLock { _file: file })
     }

@@ -24,7 +24,8 @@ impl Selector {
             && suite.replace('-', "_").starts_with(&self.prefix)
     }
 
-    /// It spells out a suite that the convention leaves out, which is as good as `--all-targets`.
+    /// Whether it gives the suite's whole name, or an `@` name. Then the suite runs even if it is not named
+    /// `*_tests`.
     pub fn insists_on(&self, package: &str, suite: &str) -> bool {
         self.matches(package, suite)
             && (self.prefix.starts_with('@') || self.prefix.len() == suite.len())

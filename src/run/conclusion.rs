@@ -103,7 +103,7 @@ impl Concluder<'_> {
         notes
     }
 
-    /// Under `--failed`: a failure that this run has not put to the test, though nothing narrowed it on purpose.
+    /// Under `--failed`: the error for an earlier failure that did not run again, although no selector left it out.
     fn failure_not_run(&self, rerun: &Rerun, summary: &Summary) -> Option<Problem> {
         let is_narrowed =
             !self.plan.covers_its_packages() || self.request.scope.members != Members::Default;
@@ -123,7 +123,7 @@ impl Concluder<'_> {
         ))
     }
 
-    /// A run that a typo has emptied, or that had nothing to run, must not look green.
+    /// The error for a run in which no test ran, as after a typo in a filter. Such a run must not look green.
     pub fn nothing_ran(&self, summary: &Summary) -> Option<Problem> {
         let selection = &self.request.args.selection;
         if let Some(rerun) = &self.plan.selected.rerun {
@@ -164,7 +164,7 @@ impl Concluder<'_> {
                 continue;
             };
             let mut case = case.clone();
-            // Any other failure has been printed with its output already.
+            // A case that failed for another reason too has already been printed with its output.
             if case.status != Status::Failed(Cause::Snapshot) {
                 case.output.clear();
             }

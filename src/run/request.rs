@@ -34,9 +34,10 @@ pub struct Request {
 #[derive(Default)]
 pub struct RawArgs {
     pub all: Vec<OsString>,
-    /// Those that are not Tintype's own options.
+    /// The words that are left without Tintype's own options.
     pub shared: Vec<OsString>,
-    /// Why Tintype cannot read them. That matters unless only foreign harnesses run.
+    /// Why Tintype cannot parse the words, if it cannot. That is an error unless every selected suite is a foreign
+    /// harness.
     pub error: Option<String>,
 }
 

@@ -28,7 +28,7 @@ pub fn run_all<'a>(mut tasks: Vec<Task<'a>>, history: &History) -> Vec<(&'a str,
         run.budget.set_queued(if is_starting { waiting.len() } else { 0 });
         is_starting.then_some((task, slots))
     };
-    // A thread goes from one suite to the next itself: handing over to another costs a tenth of a small suite.
+    // Each thread takes suites from the queue until it is empty.
     let work = || {
         Vec::from_iter(iter::from_fn(next).filter_map(|(task, slots)| task.run_and_report(slots)))
     };

@@ -53,7 +53,7 @@ fn list_path(workspace: &Workspace) -> PathBuf {
     workspace.state_dir().join("orphans.json")
 }
 
-/// The list only makes offers, so one that is damaged, or is of another checkout, is as good as none.
+/// The saved orphans. The list is only used to suggest moves, so a damaged or outdated one counts as empty.
 fn remembered(workspace: &Workspace) -> Vec<String> {
     let list = fs::read(list_path(workspace))
         .ok()

@@ -37,7 +37,7 @@ impl Records {
         Ok(records)
     }
 
-    /// With those that damaged lines still name, so that their candidates are not lost sight of.
+    /// The ids of all records, including any that can still be read from a damaged line.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         let damaged = self.damaged.iter().filter_map(|(_, line)| line.split('\t').nth(1));
         self.by_id.keys().map(String::as_str).chain(damaged)
@@ -52,7 +52,7 @@ impl Records {
         self.by_id.get(id)?.iter().rfind(|record| record.candidate == candidate)
     }
 
-    /// Whether a damaged line may have been this candidate's: it names it, or names nobody.
+    /// Whether a damaged line may have been this candidate's record: it has the id, or is too short to have any.
     pub fn may_have_lost(&self, id: &str) -> bool {
         self.damaged.iter().any(|(_, line)| line.contains(id) || line.split('\t').count() < 3)
     }

@@ -20,7 +20,7 @@ pub struct Literal {
     /// The lines of the macro call, and the column from 1 where it starts.
     pub lines: RangeInclusive<u32>,
     pub column: u32,
-    /// That of the call's first line.
+    /// The indentation of the call's first line.
     pub indentation: String,
     /// What comes before the literal in the call, without white space.
     pub arguments: String,

@@ -70,7 +70,7 @@ impl<'a> RustFile<'a> {
     }
 }
 
-/// A literal is identified only if nothing else fits.
+/// The item, if there is exactly one.
 pub fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }

@@ -55,7 +55,7 @@ fn block(lines: impl Iterator<Item = String>, indentation: &str) -> String {
     indented.collect::<String>() + "\n" + indentation
 }
 
-/// As many as a raw string needs.
+/// The `#` signs that a raw string needs around this value.
 fn hashes_for(value: &str) -> String {
     let after_quotes =
         value.split('"').skip(1).map(|rest| rest.len() - rest.trim_start_matches('#').len() + 1);

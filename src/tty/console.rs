@@ -103,7 +103,7 @@ impl Console {
     }
 }
 
-/// Asking also switches them on.
+/// On Windows, asking whether the terminal takes escape sequences also turns them on.
 #[cfg(windows)]
 fn understands_escapes() -> bool {
     crossterm::ansi_support::supports_ansi()

@@ -46,7 +46,7 @@ pub fn compare(program: &str, args: &[String], path: &str, old: &[u8], new: &[u8
         fs::create_dir(dir.path().join(side)).and_then(|()| fs::write(&copy, bytes))?;
         command.arg(copy);
     }
-    // Piped answers are not for the tool to eat.
+    // The tool must not read answers that were piped in for later prompts.
     if !io::stdin().is_terminal() {
         command.stdin(Stdio::null());
     }

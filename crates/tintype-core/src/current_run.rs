@@ -19,7 +19,8 @@ const VERSION: &str = "v1";
 #[derive(Debug)]
 pub struct Run {
     pub store: Store,
-    /// Otherwise a test has started its own binary again, and judges that process by itself.
+    /// `tintype test` started this process. If not, a test has started its own binary again, and its assertions
+    /// panic.
     pub is_direct: bool,
     log_path: PathBuf,
     log: OnceLock<io::Result<File>>,

@@ -46,7 +46,7 @@ impl Budget {
         self.wait(most.div_ceil(2), most, patience)
     }
 
-    /// Waits until nothing else runs.
+    /// Takes every slot, and so waits until nothing else runs.
     pub fn take_all(&self) -> Slots<'_> {
         self.wait(self.total, self.total, Duration::ZERO)
     }
@@ -107,26 +107,26 @@ impl<'a> Slots<'a> {
         self.budget.released.notify_all();
     }
 
-    /// Runs `lane` on this thread. Whenever it calls the function it is given, and a slot is spare,
-    /// one more thread starts running `lane`, up to `limit` at a time.
-    pub fn spread(mut self, limit: usize, lane: &(dyn Fn(&dyn Fn()) + Sync)) {
+    /// Runs `work` on this thread. Whenever it calls the function that it is given, and a slot is spare,
+    /// one more thread starts running `work`, up to `limit` at a time.
+    pub fn spread(mut self, limit: usize, work: &(dyn Fn(&dyn Fn()) + Sync)) {
         if limit > 1 {
             self.keep(1);
         }
-        let lanes = Lanes { lane, limit, running: AtomicUsize::new(1) };
-        thread::scope(|scope| lanes.run(scope, self));
+        let threads = Threads { work, limit, running: AtomicUsize::new(1) };
+        thread::scope(|scope| threads.run(scope, self));
     }
 }
 
-struct Lanes<'a> {
-    lane: &'a (dyn Fn(&dyn Fn()) + Sync),
+struct Threads<'a> {
+    work: &'a (dyn Fn(&dyn Fn()) + Sync),
     limit: usize,
     running: AtomicUsize,
 }
 
-impl Lanes<'_> {
+impl Threads<'_> {
     fn run<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, slots: Slots<'scope>) {
-        (self.lane)(&|| {
+        (self.work)(&|| {
             let join = |running: usize| (running < self.limit).then_some(running + 1);
             if self.running.load(SeqCst) < self.limit
                 && let Some(spare) = slots.budget.take_spare()

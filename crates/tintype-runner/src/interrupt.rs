@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM: they end the program at once, unless it has processes or writes to see to.
+//! Ctrl-C and SIGTERM end the program at once, unless it must first stop its tests or finish writing files.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;

@@ -1,6 +1,6 @@
 //! Writes the JSON of reports and listings.
 //!
-//! Every suite's author compiles this crate, and serde_json would add half again to that time.
+//! Every suite's author compiles this crate, so it does without serde_json. See the `harness` row of docs/speed.md.
 
 use std::fmt::{self, Write};
 

@@ -2,6 +2,9 @@
 //!
 //! This crate is not a stable interface. Write suites with `tintype-suite`.
 //!
+//! Every suite's author compiles it, and each further kind of sort or `BTreeMap` shows in that time. So short lists
+//! are kept in order as they grow.
+//!
 //! | To learn | Read |
 //! |---|---|
 //! | Which cases run, and under what limits | [`args`], [`selection`], [`policy`], [`budget`] |
@@ -28,12 +31,13 @@ pub mod selection;
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A panic elsewhere is reported where it happened; it is no reason to lose what is known.
+/// Locks a mutex even if it is poisoned. The panic has been reported, and the verdicts so far are still wanted.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The offset of the first `wanted` byte. `skip_until` searches inside the optimised standard library, even in a debug build.
+/// The offset of the first `wanted` byte. `skip_until` searches in the optimised standard library, even in a debug
+/// build.
 pub fn position(bytes: &[u8], wanted: u8) -> Option<usize> {
     match io::BufRead::skip_until(&mut { bytes }, wanted) {
         Ok(length @ 1..) if bytes[length - 1] == wanted => Some(length - 1),

@@ -15,12 +15,16 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec
             starts.map(|start| &name[start..name.floor_char_boundary(start + typed.len() + 1)]);
         parts.map(|part| strsim::normalized_damerau_levenshtein(typed, part)).fold(0.0, f64::max)
     };
-    let mut scored: Vec<(f64, &str)> =
-        names.into_iter().map(|name| (closeness(name), name)).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    scored.dedup();
+    let mut scored = Vec::<(f64, &str)>::new();
+    for (score, name) in names.into_iter().map(|name| (closeness(name), name)) {
+        if !scored.contains(&(score, name)) {
+            let place = scored.partition_point(|it| it.0 > score || (it.0 == score && it.1 < name));
+            scored.insert(place, (score, name));
+            scored.truncate(SUGGESTIONS);
+        }
+    }
     let best = scored.first().map_or(0.0, |best| best.0);
-    scored.iter().take(SUGGESTIONS).take_while(|it| it.0 >= best - 0.2).map(|it| it.1).collect()
+    scored.iter().take_while(|it| it.0 >= best - 0.2).map(|it| it.1).collect()
 }
 
 /// "nearest: `a`, `b`", or nothing when there are no names.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tintype_core::event::{AssertionEvent, Mismatch};
 use tintype_core::id::SnapshotId;
 
-/// The name of the stand-in for a verdict that none of a suite's cases carries.
+/// The case name under which a suite's own failure is reported, such as a crash after its last case.
 pub const WHOLE_SUITE: &str = "(suite)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -223,7 +223,8 @@ impl SuiteResult {
         }
     }
 
-    /// For formats that know only cases: a stand-in for a verdict that none of its cases carries.
+    /// For formats that know only cases: the suite's own verdict as a case named [`WHOLE_SUITE`], if it has one to
+    /// tell.
     pub fn as_case(&self) -> Option<CaseResult> {
         (self.status != Status::Passed || !self.has_cases).then(|| {
             let mut case = CaseResult::new(WHOLE_SUITE.to_owned(), self.status);

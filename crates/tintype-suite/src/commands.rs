@@ -1,12 +1,13 @@
 //! The ready schema for testing a command-line program.
 
+use std::cell::Cell;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
 use tintype::harness;
-use tintype_runner::process::leave_terminal;
+use tintype_runner::process::{has_children, leave_terminal};
 
 use crate::child::{APPEARANCE_VARIABLES, exit_code};
 use crate::outcome::Failure;
@@ -41,10 +42,14 @@ impl<'a> Suite<'a> {
     /// ```
     pub fn commands(self, folder: impl Into<PathBuf>, program: impl AsRef<Path>) -> Suite<'a> {
         let program = located(program.as_ref(), harness::package_dir(&self.context));
+        let last_dir = Cell::new(None);
         let body = move |case: &Case<'_>| {
-            let dir = TemporaryDir::new()
+            let dir = TemporaryDir::after(last_dir.take())
                 .map_err(|error| format!("cannot create a temporary folder: {error}"))?;
-            run_case(&Session::new(case, &program, &dir.path))
+            let ran = run_case(&Session::new(case, &program, &dir.path));
+            // A worker whose case has left a child running is killed, and would leave the folder behind.
+            last_dir.set((!has_children()).then_some(dir));
+            ran
         };
         self.add_cases(folder.into(), schema(), Box::new(body))
     }
@@ -153,7 +158,9 @@ impl<'a> Session<'a> {
         let expanded = |text: &str| text.replace(DIR, &self.dir.to_string_lossy());
         let mut command = Command::new(self.program);
         command.args(args.iter().map(|arg| expanded(arg))).current_dir(self.dir);
-        APPEARANCE_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        for name in APPEARANCE_VARIABLES.iter().filter(|name| env::var_os(name).is_some()) {
+            command.env_remove(name);
+        }
         if !self.case.has("KEYS") {
             command.env_remove("TERM");
         }

@@ -53,6 +53,6 @@ pub use tintype::{self, *};
 #[macro_export]
 macro_rules! suite {
     () => {
-        $crate::Suite::__new($crate::context!())
+        $crate::Suite::__new(|| $crate::context!())
     };
 }

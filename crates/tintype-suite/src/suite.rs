@@ -130,8 +130,8 @@ impl CaseSource for Single<'_> {
 
 impl<'a> Suite<'a> {
     #[doc(hidden)]
-    pub fn __new(context: Context) -> Suite<'a> {
-        Suite { context, entries: Vec::new() }
+    pub fn __new(context: fn() -> Context) -> Suite<'a> {
+        Suite { context: harness::suite_context(context), entries: Vec::new() }
     }
 
     pub(crate) fn add(mut self, source: impl CaseSource + 'a) -> Suite<'a> {

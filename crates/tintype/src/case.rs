@@ -4,6 +4,7 @@ use std::backtrace::Backtrace;
 use std::cell::Cell;
 use std::panic::Location;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 
@@ -99,7 +100,7 @@ impl Case {
         let name = thread
             .name()
             .filter(|name| site.is_test_crate && is_test_name(name))
-            .filter(|name| *name != "main" || was_started_by_libtest() == Some(true))
+            .filter(|name| *name != "main" || is_test_named_main())
             .map(str::to_owned);
         let case = leak::keep(Case {
             site,
@@ -153,6 +154,11 @@ impl Case {
 
 const NOT_A_TEST_THREAD: &str = "this thread is not a test's own, so the snapshot has no name\n\
     Call `context!()` in the test function and lend it to the thread.";
+
+/// Reading the stack costs tens of milliseconds, so it is not done in a harness, whose `main` is no test.
+fn is_test_named_main() -> bool {
+    !collector::IS_HARNESS.load(Relaxed) && was_started_by_libtest() == Some(true)
+}
 
 /// Any thread can take a test's name, but only a test's own has libtest at the bottom of its stack.
 /// `None` if the stack cannot be read that far, as in a binary without symbols.

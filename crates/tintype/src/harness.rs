@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use tintype_core::event::AssertionEvent;
@@ -16,6 +17,12 @@ use crate::{Context, claims, collector};
 /// From now on, assertions in this process hand their events to `collect` and do not panic.
 pub fn collect_with(collect: fn(AssertionEvent)) {
     let _ = collector::COLLECTOR.set(collect);
+}
+
+/// The context of a suite's `main`. `context` is a call of `context!()` in the suite's own crate.
+pub fn suite_context(context: fn() -> Context) -> Context {
+    collector::IS_HARNESS.store(true, Relaxed);
+    context()
 }
 
 pub fn store(suite: &Context) -> &'static Store {

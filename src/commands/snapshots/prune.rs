@@ -48,7 +48,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
 
     let found = &finished.unreferenced;
     let ids = if args.unused {
-        found.all().into_iter().cloned().collect()
+        found.all().into_iter().map(str::to_owned).collect()
     } else {
         found.orphaned.clone()
     };

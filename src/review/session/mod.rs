@@ -61,9 +61,9 @@ struct Session<'a> {
     decider: &'a mut dyn Decider,
     analysis: Analysis<'a>,
     presenter: Presenter<'a>,
-    /// Not yet asked about, in order.
+    /// The groups that have not been asked about yet, in order.
     groups: VecDeque<Group>,
-    /// To be asked about one by one, before the groups.
+    /// The changes to ask about one by one, after a split or under `--no-group`. They come before the groups.
     singles: VecDeque<usize>,
     approved_edits: EditSet,
     edit_counts: HashMap<Edit, usize, ByEdit>,
@@ -206,7 +206,7 @@ impl Session<'_> {
                         .iter()
                         .filter(|&&it| done.contains(&*self.analysis.changes[it].id)),
                 );
-                // Whoever splits a group has said that its edits are not right everywhere.
+                // An answer about one member of a split group says nothing about its edits elsewhere.
                 if !answered.was_single {
                     let shown = self.analysis.shown_edits(group).iter().copied();
                     answered

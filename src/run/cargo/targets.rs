@@ -94,7 +94,7 @@ fn flag_for(target: &Target) -> String {
     TargetFlag::Named(target.kind(), target.name.clone()).spelling()
 }
 
-/// Cargo builds a package's programs for these.
+/// Whether Cargo builds the package's programs along with this target.
 fn is_integration_test(target: &Target) -> bool {
     matches!(target.kind(), TargetKind::Test | TargetKind::Bench) && target.test
 }

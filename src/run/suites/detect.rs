@@ -97,7 +97,7 @@ pub enum CustomHarness {
 /// Goes by what is linked into the binary. Asking a harness what it is would run one that does not
 /// understand the question, which a filter or a listing must not do.
 pub fn custom_harness(binary: &Path) -> Result<CustomHarness> {
-    // The second is in symbols, and the third in the source paths that even a stripped binary has.
+    // `libtest_mimic` is in symbol names, and `libtest-mimic-` in the source paths that even a stripped binary has.
     let marks = [
         (GREETING, CustomHarness::Tintype),
         ("libtest_mimic", CustomHarness::Mimic),

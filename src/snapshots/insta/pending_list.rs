@@ -48,7 +48,7 @@ struct Metadata {
     expression: Option<String>,
 }
 
-/// Both are paths from the same folder.
+/// The list for a source file: `tests/a.rs` gives `tests/.a.rs.pending-snap`.
 pub fn pending_path(source: &str) -> String {
     let (dir, name) = source.split_at(source.rfind('/').map_or(0, |slash| slash + 1));
     format!("{dir}.{name}{SUFFIX}")
@@ -140,7 +140,7 @@ impl Entry {
     }
 
     /// The literal that this entry is certainly about. insta records only a line, so unless the source
-    /// `is_untouched` since, something else must bear that line out, or single the literal out.
+    /// `is_untouched` since, the function's name, the expression and the old value must identify it.
     pub fn locate<'a>(&self, source: &'a RustFile<'_>, is_untouched: bool) -> Option<&'a Literal> {
         let is_untouched = is_untouched && self.json.get(IMPORTED).is_none();
         let name = self.name.as_deref().map(|name| name.split('@').next().unwrap_or(name));

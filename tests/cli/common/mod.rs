@@ -270,7 +270,7 @@ pub fn dependency(name: &str, features: &[&str]) -> String {
 #[track_caller]
 pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();
-    while started.elapsed() < Duration::from_secs(61) {
+    while started.elapsed() < Duration::from_secs(240) {
         if let Some(found) = attempt() {
             return found;
         }

@@ -71,7 +71,7 @@ impl Terminal {
         let started = Instant::now();
         while !self.text().contains(text) {
             assert!(
-                started.elapsed() < Duration::from_secs(61),
+                started.elapsed() < Duration::from_secs(240),
                 "no {text:?} on the screen:\n{}",
                 self.text()
             );

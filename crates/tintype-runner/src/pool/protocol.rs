@@ -11,7 +11,7 @@ use super::catalog::{Address, InvalidSuite, Listed};
 use crate::policy::Policy;
 use crate::result::{Cause, Message, Status};
 
-/// A worker's first words. A binary without these bytes has no harness in it.
+/// The start of a worker's first message. The command also looks for it in a binary, to recognise the harness.
 pub static GREETING: &str = "tintype-suite worker, protocol";
 pub const VERSION: &str = "2";
 /// A worker that has spent this long on a batch hands the rest back.

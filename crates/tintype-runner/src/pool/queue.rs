@@ -79,7 +79,11 @@ pub fn choose<'a>(
         }
     }
     if let Some(seed) = args.seed.filter(|_| args.shuffle) {
-        queue.sort_by_cached_key(|case| shuffle_key(seed, case.address.name));
+        let mut keyed = Vec::from_iter(
+            queue.drain(..).map(|case| (shuffle_key(seed, case.address.name), case)),
+        );
+        keyed.sort_unstable_by_key(|(key, _)| *key);
+        queue.extend(keyed.into_iter().map(|(_, case)| case));
     }
     (queue, skipped)
 }
@@ -96,7 +100,7 @@ impl Shared<'_, '_> {
         lock(&self.result).status.is_failure()
     }
 
-    /// Into how many batches the queue should be cut. While other suites wait, no help is coming.
+    /// How many workers will share the queue. While other suites wait for slots, this one gets no more workers.
     pub fn sharers(&self) -> usize {
         if self.drivers == 1 || self.pool.budget.is_contended() { 1 } else { self.drivers }
     }

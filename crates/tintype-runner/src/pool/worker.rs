@@ -31,9 +31,9 @@ pub struct Worker<'a> {
 pub enum Event {
     /// With a `Started` or `Done` comes the output since the one before.
     Reply(Reply, String),
-    /// Everything that the worker has said so far has been handed over.
+    /// The worker has sent nothing new for a whole tick.
     Quiet,
-    /// Likewise, unless more has come meanwhile.
+    /// All that had been read has been handed over, but more may be waiting in the pipe.
     Drained,
     Ended(Ending, String),
 }

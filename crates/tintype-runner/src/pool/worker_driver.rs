@@ -16,7 +16,7 @@ use crate::result::{CaseResult, Cause, Status};
 const MAX_BATCH: usize = 256;
 /// An order must fit in a pipe, or sending it could wait on a worker that is waiting to be read.
 const MAX_ORDER_BYTES: usize = if cfg!(target_os = "linux") { 32 << 10 } else { 2 << 10 };
-/// From this many cases to go, reading their results in heaps is worth a little delay.
+/// With this many cases left in a batch, results are read every `GATHER_TIME` and not one by one.
 const GATHER_FROM: usize = 32;
 const GATHER_TIME: Duration = Duration::from_millis(2);
 

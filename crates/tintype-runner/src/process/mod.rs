@@ -217,7 +217,7 @@ impl Ending {
         self.status.success() && self.stop.is_none()
     }
 
-    /// The verdict on a process that ended before it had said all it should.
+    /// The cause and the message for a process that ended before it had reported all its cases.
     pub fn cut_short(&self) -> (Cause, String) {
         match (self.stop, self.status.code()) {
             (Some(Stop::Timeout(limit)), _) => (Cause::Timeout, policy::timed_out(limit)),

@@ -1,6 +1,6 @@
 //! Takes the verdicts of a run as they come, from any thread, and hands them to the reporters.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind, Write};
 use std::mem;
 use std::sync::atomic::AtomicBool;
@@ -14,7 +14,7 @@ use tintype_core::text;
 use super::format::Format;
 use super::progress::Progress;
 use super::reporter::{Options, Reporter};
-use super::summary::{Conclusion, Summary};
+use super::summary::{Conclusion, Dispute, Summary};
 use crate::result::{CaseResult, Cause, Status, SuiteResult};
 use crate::{interrupt, lock, policy};
 
@@ -42,6 +42,7 @@ struct State {
     error: Option<io::Error>,
 }
 
+#[cfg_attr(not(feature = "command"), expect(dead_code))]
 enum Held {
     Case(Arc<str>, CaseResult),
     Suite(SuiteResult),
@@ -102,7 +103,7 @@ impl Report {
         lock(&self.state).progress.expect_suites(count);
     }
 
-    /// Cases that have ended but whose verdicts come later.
+    /// Moves the progress line on by this many cases. Their verdicts come later.
     pub fn advance(&self, ended: usize) {
         lock(&self.state).progress.advance(ended);
     }
@@ -167,6 +168,30 @@ impl Report {
         }
     }
 
+    /// Ends the run. `conclude` sees the totals, and adds what only the caller knows.
+    pub fn finish(
+        self,
+        conclude: impl FnOnce(&Summary) -> Conclusion,
+    ) -> io::Result<(Summary, Conclusion)> {
+        let mut state = lock(&self.state);
+        state.progress.end();
+        let mut summary = mem::take(&mut state.summary);
+        summary.duration = self.started.elapsed();
+        summary.is_interrupted = interrupt::is_requested();
+        summary.disputes = state.disputes();
+        summary.owners = mem::take(&mut state.owners);
+        let conclusion = conclude(&summary);
+        for output in &mut state.outputs {
+            output.reporter.finish(&mut output.pending, &summary, &conclusion);
+        }
+        state.flush();
+        state.error.take().map_or(Ok((summary, conclusion)), Err)
+    }
+}
+
+/// What only the command needs, around an approval.
+#[cfg(feature = "command")]
+impl Report {
     /// Keeps verdicts back until [`release`](Self::release).
     pub fn hold(&self) {
         lock(&self.state).held = Some(Vec::new());
@@ -209,27 +234,7 @@ impl Report {
 
     /// The ids of the snapshots that one case matches and another does not.
     pub fn disputed_snapshots(&self) -> Vec<String> {
-        lock(&self.state).disputes().into_keys().collect()
-    }
-
-    /// Ends the run. `close` sees the totals, and adds what only the caller knows.
-    pub fn finish(
-        self,
-        close: impl FnOnce(&Summary) -> Conclusion,
-    ) -> io::Result<(Summary, Conclusion)> {
-        let mut state = lock(&self.state);
-        state.progress.end();
-        let mut summary = mem::take(&mut state.summary);
-        summary.duration = self.started.elapsed();
-        summary.is_interrupted = interrupt::is_requested();
-        summary.disputes = state.disputes();
-        summary.owners = mem::take(&mut state.owners);
-        let conclusion = close(&summary);
-        for output in &mut state.outputs {
-            output.reporter.finish(&mut output.pending, &summary, &conclusion);
-        }
-        state.flush();
-        state.error.take().map_or(Ok((summary, conclusion)), Err)
+        lock(&self.state).disputes().into_iter().map(|dispute| dispute.id).collect()
     }
 }
 
@@ -245,16 +250,23 @@ impl State {
         }
     }
 
-    fn disputes(&self) -> BTreeMap<String, [String; 2]> {
+    fn disputes(&self) -> Vec<Dispute> {
         let dispute = |(id, others): (&SnapshotId, &Vec<(Arc<str>, String)>)| {
             let (differing, matching): (Vec<_>, Vec<_>) =
                 others.iter().chain(self.owners.get(id)).partition(|(suite, case)| {
                     self.mismatched.contains(&(id.clone(), Arc::clone(suite), case.clone()))
                 });
             let pair = [matching.into_iter().min()?, differing.into_iter().min()?];
-            Some((id.to_string(), pair.map(|(suite, case)| format!("{suite} {case}"))))
+            Some(Dispute {
+                id: id.to_string(),
+                cases: pair.map(|(suite, case)| format!("{suite} {case}")),
+            })
         };
-        self.sharers.iter().filter_map(dispute).collect()
+        let mut disputes = Vec::<Dispute>::new();
+        for dispute in self.sharers.iter().filter_map(dispute) {
+            disputes.insert(disputes.partition_point(|it| it.id < dispute.id), dispute);
+        }
+        disputes
     }
 
     fn emit_case(&mut self, suite: &Arc<str>, case: CaseResult) {

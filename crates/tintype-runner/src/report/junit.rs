@@ -1,6 +1,5 @@
 //! JUnit XML, in the dialect of Maven Surefire that CI services read.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -15,7 +14,8 @@ use crate::result::{CaseResult, Cause, Counts, Status, SuiteResult};
 /// The totals come first in the document, so nothing is written before the end.
 pub struct Junit {
     options: Options,
-    suites: BTreeMap<String, Suite>,
+    /// In order of name.
+    suites: Vec<(String, Suite)>,
 }
 
 #[derive(Default)]
@@ -27,18 +27,29 @@ struct Suite {
 
 impl Junit {
     pub fn new(options: Options) -> Junit {
-        Junit { options, suites: BTreeMap::new() }
+        Junit { options, suites: Vec::new() }
+    }
+
+    fn suite_named(&mut self, name: &str) -> &mut Suite {
+        let index = self
+            .suites
+            .binary_search_by(|(known, _)| known.as_str().cmp(name))
+            .unwrap_or_else(|index| {
+                self.suites.insert(index, (name.to_owned(), Suite::default()));
+                index
+            });
+        &mut self.suites[index].1
     }
 }
 
 impl Reporter for Junit {
     fn case(&mut self, _out: &mut String, suite: &str, case: &CaseResult) {
         let details = details::in_full(case, &self.options.store);
-        self.suites.entry(suite.to_owned()).or_default().cases.push((case.clone(), details));
+        self.suite_named(suite).cases.push((case.clone(), details));
     }
 
     fn suite(&mut self, out: &mut String, suite: &SuiteResult, _verdict: Status) {
-        self.suites.entry(suite.name.clone()).or_default().duration = suite.duration;
+        self.suite_named(&suite.name).duration = suite.duration;
         if let Some(case) = suite.as_case() {
             self.case(out, &suite.name, &case);
         }
@@ -52,7 +63,7 @@ impl Reporter for Junit {
         }
         *out += "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
         let mut total = Counts::default();
-        self.suites.values().for_each(|suite| suite.count_into(&mut total));
+        self.suites.iter().for_each(|(_, suite)| suite.count_into(&mut total));
         // The schema that Jenkins checks has no `skipped` on the root.
         let _ = writeln!(
             out,

@@ -1,6 +1,6 @@
 //! What is known at the end of a run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,8 +27,16 @@ pub struct Summary {
     pub skipped: Vec<(Arc<str>, String)>,
     /// From a snapshot's id to the suite and case that used it.
     pub owners: HashMap<SnapshotId, (Arc<str>, String)>,
-    /// By id, each snapshot that one case matches and another does not, with the names of the two.
-    pub disputes: BTreeMap<String, [String; 2]>,
+    /// In order of id.
+    pub disputes: Vec<Dispute>,
+}
+
+/// A snapshot that one case matches and another does not.
+#[derive(Debug)]
+pub struct Dispute {
+    pub id: String,
+    /// The names of the two, each with its suite's.
+    pub cases: [String; 2],
 }
 
 /// The ids of the snapshots that no case used.
@@ -45,8 +53,8 @@ impl Unreferenced {
         self.orphaned.is_empty() && self.unused.is_empty()
     }
 
-    pub fn all(&self) -> Vec<&String> {
-        let mut ids = Vec::from_iter(self.orphaned.iter().chain(&self.unused));
+    pub fn all(&self) -> Vec<&str> {
+        let mut ids = Vec::from_iter(self.orphaned.iter().chain(&self.unused).map(String::as_str));
         ids.sort();
         ids
     }
@@ -73,12 +81,12 @@ impl Summary {
     }
 
     /// The files of which the run has used some cases, and not the whole.
-    pub fn case_files(&self) -> BTreeSet<&str> {
+    pub fn case_files(&self) -> HashSet<&str> {
         self.owners.keys().filter(|id| id.fragment().is_some()).map(SnapshotId::path).collect()
     }
 
     fn dispute_notes(&self) -> impl Iterator<Item = String> {
-        self.disputes.iter().map(|(id, [first, second])| {
+        self.disputes.iter().map(|Dispute { id, cases: [first, second] }| {
         format!("`{first}` and `{second}` both use {id}, but with different values. Give one a path of its own.")
     })
     }

@@ -4,7 +4,7 @@
 //! the file with all of them applied.
 #![allow(missing_docs)]
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::{fs, io};
 
 use tintype_core::fragment::{Fragment, Place};
@@ -118,20 +118,18 @@ pub fn view<'a>(
 
 /// For a runner that starts a process for each case, where writing a view in every one would cost the square
 /// of their number. A file with many candidates is left without one, until the command next reads them.
-pub fn refresh_small_views(store: &Store, mut files: BTreeSet<&str>) -> io::Result<()> {
+pub fn refresh_small_views(store: &Store, mut files: HashSet<&str>) -> io::Result<()> {
     const MAX_CANDIDATES: usize = 16;
     let is_large = |file: &&str| {
         fs::read_dir(store.case_fragments_dir(file))
             .is_ok_and(|mut it| it.nth(MAX_CANDIDATES).is_some())
     };
-    files
-        .extract_if(.., is_large)
-        .try_for_each(|file| store::remove(&store.candidate_path(file)))?;
+    files.extract_if(is_large).try_for_each(|file| store::remove(&store.candidate_path(file)))?;
     refresh_views(store, files)
 }
 
 /// Brings the views of these files up to date.
-pub fn refresh_views(store: &Store, files: BTreeSet<&str>) -> io::Result<()> {
+pub fn refresh_views(store: &Store, files: HashSet<&str>) -> io::Result<()> {
     for file in files.into_iter().filter(|file| store.case_fragments_dir(file).exists()) {
         let lock = store.open_candidate_lock()?;
         lock.lock()?;
