@@ -62,7 +62,7 @@ impl Context {
 #[cfg(feature = "json")]
 mod json {
     use super::*;
-    use crate::value::json;
+    use crate::value::{json, json_reader};
 
     impl Context {
         /// Asserts on the value as JSON: two-space indentation, sorted keys and a final newline.
@@ -117,8 +117,8 @@ mod json {
                 (&mut inline, &rendered)
             {
                 // `1.50` in the expected text stands for the float 1.5, unless the value has kept just those digits.
-                let [exact, rounded] =
-                    [json::parse, json::parse_rounding].map(|parse| write(&mut parse(expected)?));
+                let [exact, rounded] = [json_reader::parse, json_reader::parse_rounding]
+                    .map(|parse| write(&mut parse(expected)?));
                 match exact.into_iter().find(|exact| exact == actual.trim_end()).map_or(rounded, Ok)
                 {
                     Ok(text) => *expected = text,

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-pub use super::json_reader::{parse, parse_rounding};
+pub use super::json_reader::parse;
 use super::{Body, Value};
 use crate::error::Error;
 

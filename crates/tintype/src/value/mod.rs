@@ -7,7 +7,7 @@ mod capture;
 mod csv;
 pub mod formats;
 pub mod json;
-mod json_reader;
+pub mod json_reader;
 mod model;
 pub mod order;
 mod replay;
