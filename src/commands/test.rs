@@ -148,7 +148,7 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
             Ok(finished)
         }
     };
-    if reviews && !matches!(request.format(), Format::Pretty | Format::Minimal) {
+    if reviews && !request.format().is_for_people() {
         bail!(
             Problem::refusal("`--review` would mix its prompts into the report")
                 .hint("use `--junit FILE`, or review afterwards")

@@ -35,7 +35,7 @@ pub fn clear_junit(request: &Request) -> Result<()> {
 /// Writes the reports that programs read, for a run that stopped before any test, as when the build fails.
 pub fn report_abort(request: &Request, error: &anyhow::Error, console: Console) {
     let mut outputs = Vec::from_iter(junit_output(request).ok().flatten());
-    if !matches!(request.format(), Format::Pretty | Format::Minimal) {
+    if !request.format().is_for_people() {
         outputs.push((request.format(), Box::new(io::stdout())));
     }
     let options = options(request, &Store::new(PathBuf::new(), None), console);

@@ -81,50 +81,52 @@ pub fn plan_decision<'a>(
     candidates: &[AnyCandidate<'a>],
 ) -> Plan<'a> {
     let (mut plan, mut allowed) = (Plan::default(), Vec::new());
-    let fragmented = BTreeSet::from_iter(
-        candidates
-            .iter()
-            .map(|it| &it.change.id)
-            .filter(|id| id.fragment().is_some())
-            .map(|id| id.path()),
-    );
     for &candidate in candidates {
-        let id = &candidate.change.id;
         match candidate.change.obstacle().filter(|_| decision == Decision::Approve) {
-            Some(obstacle) => plan.skip(id, obstacle),
-            None if id.fragment().is_none() && fragmented.contains(id.path()) => {
-                plan.skip(id, &Refusal::FragmentsFirst)
-            }
+            Some(obstacle) => plan.skip(&candidate.change.id, obstacle),
             None => allowed.push(candidate),
         }
     }
-    plan.extend(plan_each_file(store, allowed, &|kind, step, candidates| {
-        kind.decide(step, decision, candidates)
-    }));
+    let fragments = allowed.iter().map(|it| &it.change.id).filter(|id| id.fragment().is_some());
+    let fragmented = BTreeSet::from_iter(fragments.map(|id| id.path()));
+    for whole in allowed.extract_if(.., |it| {
+        it.change.id.fragment().is_none() && fragmented.contains(it.change.id.path())
+    }) {
+        plan.skip(&whole.change.id, &Refusal::FragmentsFirst);
+    }
+    let decide: &Planner<'a, '_> =
+        &|kind, step, candidates| kind.decide(step, decision, candidates);
+    plan.extend(plan_each_file(
+        store,
+        allowed,
+        &[decide, &|kind, step, candidates| kind.finish(step, candidates)],
+    ));
     plan
 }
 
 /// The edits that copy candidates from other stores into this one.
 pub fn plan_import<'a>(store: &'a Store, candidates: &[AnyCandidate<'a>]) -> Plan<'a> {
-    Plan::from_iter(plan_each_file(store, candidates.to_vec(), &|kind, step, candidates| {
-        kind.import(step, candidates)
-    }))
+    let import: &Planner<'a, '_> = &|kind, step, candidates| kind.import(step, candidates);
+    Plan::from_iter(plan_each_file(store, candidates.to_vec(), &[import]))
 }
 
 type Planner<'a, 'p> = dyn Fn(&dyn AnyKind, &mut Step<'a>, &[Candidate<'a, Opaque>]) -> Result<(), Refusal>
     + Sync
     + 'p;
 
-/// One step for each approved file. Where several kinds share a file, each adds to it in turn.
+/// One step for each approved file. Where several kinds share a file, each adds to it in turn, round by round.
 fn plan_each_file<'a>(
     store: &'a Store,
     mut candidates: Vec<AnyCandidate<'a>>,
-    planner: &Planner<'a, '_>,
+    rounds: &[&Planner<'a, '_>],
 ) -> Vec<(Step<'a>, Result<(), Refusal>)> {
     candidates.sort_by_key(|it| (it.change.id.path(), it.kind));
     let plan_file = |file: &[AnyCandidate<'a>]| {
         let mut step = Step::new(store, file.iter().map(|it| &*it.change.id));
-        let planned = file.chunk_by(|a, b| a.kind == b.kind).try_for_each(|alike| {
+        let kinds = file.chunk_by(|a, b| a.kind == b.kind);
+        let mut turns =
+            rounds.iter().flat_map(|planner| kinds.clone().map(move |alike| (planner, alike)));
+        let planned = turns.try_for_each(|(planner, alike)| {
             let own = Vec::from_iter(alike.iter().map(|it| Candidate {
                 change: it.change,
                 detail: it.detail,

@@ -44,6 +44,15 @@ pub trait Kind {
         candidates: &[Candidate<'a, Self::Detail>],
     ) -> Result<(), Refusal>;
 
+    /// Adds the edits that depend on the approved file's final text. It is called with the same candidates as
+    /// `decide`, once every kind that shares the file has decided.
+    fn finish<'a>(
+        _step: &mut Step<'a>,
+        _candidates: &[Candidate<'a, Self::Detail>],
+    ) -> Result<(), Refusal> {
+        Ok(())
+    }
+
     /// Adds the edits that copy the candidates of another machine's run into [`Step::store`].
     fn import<'a>(
         step: &mut Step<'a>,

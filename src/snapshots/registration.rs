@@ -34,6 +34,11 @@ pub trait AnyKind: Sync {
         step: &mut Step<'a>,
         candidates: &[Candidate<'a, Opaque>],
     ) -> Result<(), Refusal>;
+    fn finish<'a>(
+        &self,
+        step: &mut Step<'a>,
+        candidates: &[Candidate<'a, Opaque>],
+    ) -> Result<(), Refusal>;
     fn write_view(&self, store: &Store, path: &str);
 }
 
@@ -82,6 +87,14 @@ impl<K: Kind + Sync> AnyKind for K {
         candidates: &[Candidate<'a, Opaque>],
     ) -> Result<(), Refusal> {
         K::import(step, &with_details(candidates))
+    }
+
+    fn finish<'a>(
+        &self,
+        step: &mut Step<'a>,
+        candidates: &[Candidate<'a, Opaque>],
+    ) -> Result<(), Refusal> {
+        K::finish(step, &with_details(candidates))
     }
 
     fn write_view(&self, store: &Store, path: &str) {

@@ -87,6 +87,10 @@ impl<'a> Step<'a> {
         self.skipped.push(Skipped::new(id, refusal));
     }
 
+    pub fn is_skipped(&self, id: &str) -> bool {
+        self.skipped.iter().any(|it| it.id == id)
+    }
+
     /// What an approved file will hold once the edits so far have been made.
     pub fn approved_content(&self, path: &Path) -> Result<Option<Vec<u8>>, FileError> {
         match self.edits.iter().find(|edit| edit.role == Role::Approved && edit.path == path) {

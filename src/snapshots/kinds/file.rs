@@ -45,8 +45,10 @@ impl Kind for File {
     ) -> Vec<Read<FileDetail>> {
         let read = whole_file::read(search, listed[0].0, search.records.latest(path));
         // Beside a file whose fragments have candidates, a `.new` without a record is only a view of those.
-        let read =
-            read.filter(|(_, record)| record.is_some() || !search.fragments.contains_key(path));
+        let has_fragments = || {
+            search.fragments.contains_key(path) || search.store.case_fragments_dir(path).exists()
+        };
+        let read = read.filter(|(_, record)| record.is_some() || !has_fragments());
         let pending = search.store.candidate_path(path);
         Vec::from_iter(read.map(|(change, record)| Read {
             change,

@@ -63,8 +63,8 @@ impl Kind for InstaFile {
             return Vec::new();
         };
         let mut detail = InstaFiles { record, ..InstaFiles::default() };
-        if !change.is_damaged()
-            && let Err(status) = unwrap_values(search.store, &mut change, &mut detail)
+        if let Err(status) = unwrap_values(search.store, &mut change, &mut detail)
+            && !change.is_damaged()
         {
             change.status = status;
         }
@@ -78,7 +78,8 @@ impl Kind for InstaFile {
     ) -> Result<(), Refusal> {
         let Candidate { change, detail, .. } = candidates[0];
         step.records.extend(detail.record.iter().map(Record::encode));
-        if change.is_damaged() {
+        // It is too damaged for its files to be known.
+        if detail.pending.is_empty() {
             return Ok(step.put_candidate(step.store.candidate_path(&change.id), None)?);
         }
         for file in detail.approved.iter().filter(|_| decision == Decision::Approve) {
@@ -136,6 +137,7 @@ fn unwrap_values(
     detail: &mut InstaFiles,
 ) -> Result<(), Status> {
     let (old_file, new_file) = (change.old.take(), mem::take(&mut change.new));
+    let mut data = None;
     let new = SnapFile::parse(&new_file)
         .ok_or_else(|| Status::damaged("insta's header is missing from the candidate"))?;
     let old = old_file.as_deref().and_then(SnapFile::parse);
@@ -154,7 +156,7 @@ fn unwrap_values(
             after: Some(change.new.clone()),
             path,
         });
-        detail.pending.push(PendingFile { path: data_path, bytes: change.new.clone() });
+        data = Some(PendingFile { path: data_path, bytes: change.new.clone() });
     }
     if let Some(extension) = old.as_ref().and_then(SnapFile::binary_extension) {
         let path = approved.with_added_extension(extension);
@@ -165,6 +167,7 @@ fn unwrap_values(
     }
     let after = Some(new.accepted().into_bytes());
     detail.approved.push(Replacement { path: approved, before: old_file, after });
-    detail.pending.insert(0, PendingFile { path: pending, bytes: new_file });
+    detail.pending.push(PendingFile { path: pending, bytes: new_file });
+    detail.pending.extend(data);
     Ok(())
 }

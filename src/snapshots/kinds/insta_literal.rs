@@ -79,21 +79,27 @@ impl Kind for InstaLiteral {
         fragments::merged(listed.iter().map(read).collect(), LiteralDetail::join)
     }
 
-    /// Also takes the decided entries out of insta's list, and gives the others their literals' new lines.
     fn decide<'a>(
         step: &mut Step<'a>,
         decision: Decision,
         candidates: &[Candidate<'a, Self::Detail>],
     ) -> Result<(), Refusal> {
+        literal::decide(step, decision, candidates).map(drop)
+    }
+
+    /// Takes the decided entries out of insta's list, and gives the others their literals' new lines.
+    fn finish<'a>(
+        step: &mut Step<'a>,
+        candidates: &[Candidate<'a, Self::Detail>],
+    ) -> Result<(), Refusal> {
         let (store, source) = (step.store, candidates[0].change.id.path());
-        let decided = literal::decide(step, decision, candidates)?;
+        let decided = candidates.iter().filter(|it| !step.is_skipped(&it.change.id));
+        let decided = Vec::from_iter(decided.flat_map(|it| &it.detail.proposals));
         if decided.is_empty() {
             return Ok(());
         }
         let (path, mut list) = read_list(store, source)?;
-        list.entries.retain(|entry| {
-            !decided.iter().flat_map(|it| &it.proposals).any(|it| it.is_same_as(entry))
-        });
+        list.entries.retain(|entry| !decided.iter().any(|it| it.is_same_as(entry)));
 
         let source_path = store.approved_path(source);
         let texts = [files::read(store, &source_path)?, step.approved_content(&source_path)?];

@@ -184,6 +184,39 @@ fn literals_of_both_kinds_in_one_file_are_rewritten_in_one_edit() {
 }
 
 #[test]
+fn instas_other_entries_follow_their_literals_when_another_kind_adds_lines() {
+    let assertions = "    assert_snapshot!(x, @\"\");\n".repeat(2);
+    let tree = Tree::with(&[(
+        "a.rs",
+        &format!("fn one() {{ check(expect!(\"1\")) }}\nfn two() {{\n{assertions}}}\n"),
+    )]);
+    tree.write(
+        ".a.rs.pending-snap",
+        &(insta_entry(3, "", "first") + &insta_entry(4, "", "second")),
+    );
+    tree.propose_literal(1, "1", "two\nlines");
+    let shown = tree.candidates();
+    let plan = plan_decision(&tree.store, Decision::Approve, &[shown.get(0), shown.get(1)]);
+    let written =
+        plan.steps[0].edits.iter().filter_map(|edit| str::from_utf8(edit.after.as_ref()?).ok());
+    let [source, list] = Vec::from_iter(written)[..] else { panic!("{:?}", tree.describe(&plan)) };
+    let line = source.lines().position(|line| line.contains("@\"\")")).unwrap() + 1;
+    assert!(line > 4 && list.contains(&format!("\"line\":{line},")), "{source}{list}");
+}
+
+#[test]
+fn rejecting_a_damaged_binary_insta_candidate_removes_its_data_too() {
+    let header = "---\nsource: a.rs\nextension: png\nsnapshot_kind: binary\n---\n";
+    let tree = Tree::with(&[
+        ("a.snap.new", header),
+        ("a.snap.new.png", "data"),
+        (".tintype/state/records", "junk"),
+    ]);
+    assert_eq!(tree.changes(), [r#"damaged a.snap "" "data""#]);
+    assert_eq!(tree.plan(Decision::Reject, &tree.candidates()), ["candidate goes"; 2]);
+}
+
+#[test]
 fn a_case_changes_only_its_own_outputs_and_its_view_is_no_candidate() {
     let case = |title: &str, out: &str| format!("### TITLE ###\n{title}\n### OUT ###\n{out}\n");
     let tree = Tree::with(&[

@@ -19,6 +19,11 @@ pub enum Format {
 impl Format {
     pub const NAMES: [&str; 5] = ["pretty", "minimal", "tap", "json", "junit"];
 
+    /// Whether prompts and error messages may come between its lines.
+    pub fn is_for_people(self) -> bool {
+        matches!(self, Format::Pretty | Format::Minimal)
+    }
+
     pub(super) fn reporter(self, options: Options) -> Box<dyn Reporter> {
         match self {
             Format::Pretty => Box::new(pretty::Pretty::new(options)),

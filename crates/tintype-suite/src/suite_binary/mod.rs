@@ -16,6 +16,7 @@ use std::sync::OnceLock;
 
 use tintype_runner::args::Action;
 use tintype_runner::exit::Exit;
+use tintype_runner::report::Format;
 
 use self::invocation::{Verb, complain, parse, print};
 use crate::Suite;
@@ -28,7 +29,7 @@ Usage: <suite> [run-tests | list-tests] [OPTIONS] [FILTER...]
   --skip FILTER        Leave these cases out
   --ignored            Only skipped cases; --include-ignored runs them with the rest
   --partition M/N      A stable share of the cases
-  --format FORMAT      pretty, minimal, tap, json or junit
+  --format FORMAT      One of {FORMATS}
   --concurrency N      How many cases run at once [default: the number of CPUs]
   --shuffle            Run in a random order, and print its seed
   --seed N             The seed of the shuffle and of properties
@@ -72,7 +73,8 @@ fn main(mut suite: Suite<'_>, words: Vec<OsString>) -> Exit {
             let suite = &suite;
             match (args.action, &args.worker) {
                 (_, Some(key)) => worker::serve(suite, key).map(|()| Exit::Done),
-                (Action::Help, _) => print(USAGE).map(|()| Exit::Done),
+                (Action::Help, _) => print(&USAGE.replace("{FORMATS}", &Format::NAMES.join(", ")))
+                    .map(|()| Exit::Done),
                 (Action::Bench, _) => Ok(Exit::Done),
                 (Action::List, _) => list::run(suite, &args, Verb::Libtest),
                 (Action::Run, _) if verb == Verb::ListTests => list::run(suite, &args, verb),
