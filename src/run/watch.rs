@@ -98,9 +98,13 @@ impl Watcher {
 
     /// Returns at once if a file was edited during the run that has just `finished`.
     pub fn wait(&mut self, finished: Option<&Finished>, console: Console) -> Result<()> {
-        if !self.was_edited_during(finished, console)? {
+        let was_edited = self.was_edited_during(finished, console)?;
+        console.status(match self.runs_without_a_pause {
+            2.. if was_edited => "Files have changed during this run too; running again.",
+            _ => "Watching for changes; Ctrl-C stops.",
+        });
+        if !was_edited {
             self.runs_without_a_pause = 0;
-            console.status("Watching for changes; Ctrl-C stops.");
             // A program that logs this one's output, such as `tee`, has yet to write that line.
             thread::sleep(SETTLE);
             if self.rescan()?.iter().all(|path| self.outputs.contains(path)) {

@@ -7,9 +7,9 @@ use std::time::Duration;
 use crate::common::terminal::Terminal;
 use crate::common::{Project, eventually};
 
-/// Waits until it has paused to watch this many times, and then long enough to see that no more come.
+/// Waits until it has said this many times that it is watching, and then long enough to see that no more come.
 #[track_caller]
-fn expect_pauses(terminal: &Terminal, runs: usize) {
+fn expect_watching(terminal: &Terminal, runs: usize) {
     let seen = || terminal.text().matches("Watching").count();
     eventually("the run to end", || (seen() >= runs).then_some(()));
     sleep(Duration::from_millis(700));
@@ -35,16 +35,16 @@ fn it_follows_what_the_build_was_made_from() {
     project.suite("tests/a_tests.rs", case).write("ignored/go", "");
 
     let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
-    expect_pauses(&terminal, 1);
+    expect_watching(&terminal, 1);
     outside.append("far/src/lib.rs", "\n");
-    expect_pauses(&terminal, 2);
+    expect_watching(&terminal, 2);
     outside.append("shared/mod.rs", "\n");
-    expect_pauses(&terminal, 3);
+    expect_watching(&terminal, 3);
 
     ["ignored/go", "ignored/started"].iter().for_each(|file| project.remove(file));
     project.append("src/lib.rs", "\n").wait_for("ignored/started");
     project.write("ignored/query.sql", "2").write("ignored/go", "");
-    expect_pauses(&terminal, 4);
+    expect_watching(&terminal, 5);
     assert_eq!(terminal.wait_for("1 failed").send("\x03").exit_code(), 130);
 }
 
@@ -56,12 +56,12 @@ fn it_settles_when_tests_and_logs_write_in_the_tree() {
         Terminal::open(project.command("sh -c 'tintype test --watch 2>&1 | tee log'"), 120);
     // It takes three runs to learn that those files are the runs' own.
     let runs = |terminal: &Terminal| terminal.text().matches("Cases:").count();
-    expect_pauses(&terminal, 1);
+    expect_watching(&terminal, 2);
     project.write("same.toml", "");
-    expect_pauses(&terminal, 1);
+    expect_watching(&terminal, 2);
     assert_eq!(runs(&terminal), 3);
     project.append("src/lib.rs", "\n");
-    expect_pauses(&terminal, 2);
+    expect_watching(&terminal, 3);
     assert_eq!(runs(&terminal), 4);
 }
 
@@ -99,7 +99,7 @@ fn it_runs_again_for_each_save_during_a_run_and_for_an_ignored_source_that_did_n
         }"#,
     );
     let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
-    expect_pauses(&terminal, 1);
+    expect_watching(&terminal, 1);
     project.write("src/made.rs", "");
     for data in 1..=3 {
         project.wait_for(&format!("ignored/read-{data}"));
@@ -118,7 +118,7 @@ fn it_settles_when_a_test_writes_a_new_file_in_every_run() {
         r#"#[test] fn case() { touch(&format!("out/{}", std::process::id())) }"#,
     );
     let mut terminal = Terminal::open(project.command("tintype test --watch"), 120);
-    expect_pauses(&terminal, 1);
+    expect_watching(&terminal, 2);
     terminal.wait_for("./out has changed during run after run");
     assert_eq!(std::fs::read_dir(project.path("out")).unwrap().count(), 1 + 3);
 }
