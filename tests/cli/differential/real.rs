@@ -77,6 +77,8 @@ fn differences(project: &Project, flags: &str, [path, old, new]: Fault) -> Vec<S
 #[ignore = "needs TINTYPE_CORPUS"]
 fn corpus_workspace_gets_cargos_verdicts() {
     let project = unpacked(&corpus("workspaces/minijinja.tar.xz"));
+    // With the archive's own times, Cargo would reuse what it built from an earlier copy.
+    project.run("find . -name '*.rs' -exec touch {} +").exits(0);
     let fault = [
         "minijinja/minijinja/src/filters.rs",
         "as_str().to_uppercase()",
