@@ -6,6 +6,7 @@ use std::path::Path;
 
 use tintype_runner::args::SuiteArgs;
 use tintype_runner::budget::Budget;
+use tintype_runner::interrupt;
 use tintype_runner::policy::Policies;
 use tintype_runner::process::Process;
 use tintype_runner::report::Report;
@@ -99,7 +100,7 @@ impl<'a> Job<'a> {
         launcher: &Launcher<'_>,
         args: &[impl AsRef<std::ffi::OsStr>],
     ) -> io::Result<()> {
-        if self.run.report.is_interrupted() {
+        if interrupt::is_requested() {
             return Ok(());
         }
         let log = Log::in_dir(self.run.scratch);

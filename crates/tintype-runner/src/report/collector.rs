@@ -86,10 +86,6 @@ impl Report {
         interrupt::is_requested() || (self.options.fails_fast && self.has_failure.load(SeqCst))
     }
 
-    pub fn is_interrupted(&self) -> bool {
-        interrupt::is_requested()
-    }
-
     pub fn has_failure(&self) -> bool {
         self.has_failure.load(SeqCst)
     }

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use tintype_core::text::count;
 use tintype_runner::budget::Slots;
+use tintype_runner::interrupt;
 use tintype_runner::policy::SLOW;
 use tintype_runner::process::{Ending, Process, Step, Stop};
 use tintype_runner::result::{CaseResult, Cause, Status, SuiteResult};
@@ -153,7 +154,7 @@ impl Libtest<'_> {
         }
         let mut stopped: HashMap<String, &mut CaseResult> =
             stopped.iter_mut().map(|it| (it.name.clone(), it)).collect();
-        for names in batches(&names).take_while(|_| !self.job.run.report.is_interrupted()) {
+        for names in batches(&names).take_while(|_| !interrupt::is_requested()) {
             let log = Log::in_dir(self.job.run.scratch);
             let (mut transcript, _) =
                 self.watch(Batch::Named(names), Pass::Gathering, slots, &log)?;
