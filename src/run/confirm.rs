@@ -139,8 +139,8 @@ impl Confirmed {
     /// Turns the first run's verdicts, which `report` is holding back, into the final ones.
     pub fn release(&self, report: &Report, approved: &HashSet<String>) {
         let summary = &self.summary;
-        let passed: HashSet<(&str, &str)> =
-            summary.passed.iter().map(|it| (&*it.0, &*it.1)).collect();
+        let [passed, skipped] = [&summary.passed, &summary.skipped]
+            .map(|cases| HashSet::<_>::from_iter(cases.iter().map(|it| (&*it.0, &*it.1))));
         let mut failures = BTreeMap::from_iter(
             self.failures().map(|(suite, case)| ((suite, case.name.clone()), case)),
         );
@@ -158,6 +158,12 @@ impl Confirmed {
                     || (case.name == WHOLE_SUITE && has_suite_passed()))
             {
                 case.forgive();
+            } else if is_approved(case, approved)
+                && case.has_skipped_itself
+                && skipped.contains(&(suite, &*case.name))
+            {
+                case.forgive();
+                case.status = Status::Skipped;
             } else {
                 case.mismatches.retain(|mismatch| !approved.contains(&*mismatch.id));
             }

@@ -9,8 +9,8 @@ use std::{fs, io};
 use tintype_core::fragment::Fragment;
 use tintype_core::record::Origin;
 use tintype_core::store::{self, Store};
+use tintype_core::variant;
 use tintype_runner::report::Summary;
-use tintype_runner::result::{Cause, Status};
 
 use super::plan::Plan;
 use crate::snapshots;
@@ -27,8 +27,11 @@ pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary)
     // A case file as a whole has a candidate only from `--reformat`, whose cases no other run lists.
     let case_files = summary.case_files();
     let has_ended = |id: &&str| {
+        let is_other_variant =
+            variant::suffixes_of(id).is_some() && !summary.owners.contains_key(*id);
+        let has_ended = if is_other_variant { Verdicts::is_gone } else { Verdicts::has_ended };
         !case_files.contains(id)
-            && records.latest(id).is_some_and(|it| verdicts.has_ended(&it.origin))
+            && records.latest(id).is_some_and(|it| has_ended(&verdicts, &it.origin))
     };
     let used = summary
         .owners
@@ -89,11 +92,7 @@ impl<'a> Verdicts<'a> {
         };
         let (mut ended, mut undecided) = (named(&summary.passed), named(&summary.skipped));
         for (suite, case) in &summary.failures {
-            let set = if case.status == Status::Failed(Cause::Snapshot) {
-                &mut ended
-            } else {
-                &mut undecided
-            };
+            let set = if case.has_only_mismatched() { &mut ended } else { &mut undecided };
             set.insert((&**suite, &*case.name));
         }
         Verdicts { suites, ended, undecided }
@@ -101,11 +100,19 @@ impl<'a> Verdicts<'a> {
 
     /// Whether the case got to its end in this run, or no longer exists.
     fn has_ended(&self, origin: &Origin) -> bool {
-        self.suites.get(&(&*origin.package, origin.suite.clone())).is_some_and(
-            |&(suite, ran_whole)| {
-                let case = (suite, &*origin.case);
-                self.ended.contains(&case) || (ran_whole && !self.undecided.contains(&case))
-            },
-        )
+        self.case_of(origin).is_some_and(|(case, _)| self.ended.contains(&case))
+            || self.is_gone(origin)
+    }
+
+    fn is_gone(&self, origin: &Origin) -> bool {
+        self.case_of(origin).is_some_and(|(case, ran_whole)| {
+            ran_whole && !self.ended.contains(&case) && !self.undecided.contains(&case)
+        })
+    }
+
+    /// Its suite's id and its name, and whether all of that suite ran.
+    fn case_of<'o>(&'o self, origin: &'o Origin) -> Option<((&'o str, &'o str), bool)> {
+        let &(suite, ran_whole) = self.suites.get(&(&*origin.package, origin.suite.clone()))?;
+        Some(((suite, &*origin.case), ran_whole))
     }
 }

@@ -53,6 +53,8 @@ mod setup;
 mod shards;
 mod sharing;
 mod signals;
+mod skipping;
 mod stored;
+mod variants;
 mod verdicts;
 mod watching;

@@ -14,6 +14,8 @@ pub enum AssertionEvent {
         /// The path is made from the case's name, and is not one that the test chose.
         is_named_after_case: bool,
     },
+    /// The case has found that it cannot run here.
+    Skipped { reason: String },
     /// A candidate was written.
     Mismatch(Mismatch),
     /// The assertion failed and left nothing to review.
@@ -78,7 +80,7 @@ impl Mismatch {
 
 impl AssertionEvent {
     pub fn is_failure(&self) -> bool {
-        !matches!(self, AssertionEvent::Used { .. })
+        !matches!(self, AssertionEvent::Used { .. } | AssertionEvent::Skipped { .. })
     }
 
     /// One line. Its first field is `sender`, which says whose event it is.
@@ -108,6 +110,7 @@ impl AssertionEvent {
                     description,
                 ])
             }
+            AssertionEvent::Skipped { reason } => fields::join(&[sender, "skipped", reason]),
             AssertionEvent::UnreadableCases { location, message } => {
                 fields::join(&[sender, "unreadable", location, message])
             }
@@ -142,6 +145,7 @@ impl AssertionEvent {
                     description: own(description),
                 })
             }
+            ("skipped", [reason]) => AssertionEvent::Skipped { reason: own(reason) },
             ("unreadable", [location, message]) => {
                 AssertionEvent::UnreadableCases { location: own(location), message: own(message) }
             }

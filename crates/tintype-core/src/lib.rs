@@ -5,7 +5,7 @@
 //!
 //! | To learn | Read |
 //! |---|---|
-//! | How a snapshot is named | [`id`], [`slug`] |
+//! | How a snapshot is named | [`id`], [`slug`], [`variant`] |
 //! | Where approved files and candidates are | [`store`] |
 //! | What is stored about a candidate | [`record`], [`fragment`], [`sightings`] |
 //! | What an assertion tells its runner, and how | [`event`], [`current_run`] |
@@ -29,3 +29,4 @@ pub mod sightings;
 pub mod slug;
 pub mod store;
 pub mod text;
+pub mod variant;

@@ -4,7 +4,7 @@ use super::fingerprint::Fingerprint;
 
 pub const STORE: &str = ".tintype/snapshots";
 const MAX_PART: usize = 80;
-const KEPT_OF_LONG_PART: usize = 24;
+pub(crate) const KEPT_OF_LONG_PART: usize = 24;
 /// Windows allows 260 characters. This leaves 80 for the checkout's folder and a candidate's suffix.
 const MAX_PATH: usize = 180;
 
@@ -83,7 +83,7 @@ pub fn slug(name: &str) -> String {
     slug
 }
 
-fn hashed(slug: &str, name: &str) -> String {
+pub(crate) fn hashed(slug: &str, name: &str) -> String {
     let kept = slug[..slug.len().min(KEPT_OF_LONG_PART)].trim_end_matches('-');
     let hash = Fingerprint::of(name.as_bytes()).short();
     if kept.is_empty() { hash } else { format!("{kept}-{hash}") }

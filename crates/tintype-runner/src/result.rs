@@ -84,6 +84,8 @@ pub struct CaseResult {
     pub is_final: bool,
     /// It stands for a case file that cannot be read, whose cases are therefore unknown.
     pub hides_cases: bool,
+    /// It started, and then found that it cannot run here. An ignored case never starts.
+    pub has_skipped_itself: bool,
 }
 
 impl CaseResult {
@@ -100,6 +102,7 @@ impl CaseResult {
             used,
             is_final: false,
             hides_cases: false,
+            has_skipped_itself: false,
             has_assertion_error: false,
         }
     }
@@ -117,6 +120,13 @@ impl CaseResult {
     pub fn add(&mut self, event: AssertionEvent) {
         match event {
             AssertionEvent::Used { id, .. } => self.used.push(id),
+            AssertionEvent::Skipped { reason } => {
+                self.has_skipped_itself = true;
+                if self.status == Status::Passed {
+                    self.status = Status::Skipped;
+                    self.say(reason);
+                }
+            }
             AssertionEvent::UnreadableCases { location, message } => {
                 self.hides_cases = true;
                 self.add(AssertionEvent::Error { location, message });
@@ -167,11 +177,20 @@ impl CaseResult {
     /// This result as the retry of `earlier`. A flaky case keeps the evidence of its failure.
     pub fn after(mut self, earlier: CaseResult) -> CaseResult {
         self.attempts = earlier.attempts + 1;
+        // Giving up does not take a failure back.
+        if self.status == Status::Skipped {
+            return CaseResult { attempts: self.attempts, ..earlier };
+        }
         if self.status == Status::Passed {
             self.status = Status::Flaky;
             (self.output, self.messages) = (earlier.output, earlier.messages);
         }
         self
+    }
+
+    /// Whether it reached all of its assertions, and failed only for their snapshots.
+    pub fn has_only_mismatched(&self) -> bool {
+        self.status == Status::Failed(Cause::Snapshot) && !self.has_skipped_itself
     }
 
     /// For a case that passes now that its snapshots have been approved.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 use tintype::{Context, harness};
 use tintype_core::store::PathError;
+use tintype_core::variant;
 use tintype_runner::pool::catalog::{InvalidSuite, Listed};
 
 use crate::outcome::Failure;
@@ -210,11 +211,9 @@ impl CaseSource for FixtureCases<'_> {
                 .map(|path| self.snapshot_id(suite, place, path))
                 .collect::<Result<_, _>>()?;
             paths.retain(|path| {
-                !ids.contains(&format!(
-                    "{}{}",
-                    place.id_prefix,
-                    path.strip_suffix(".new").unwrap_or(path)
-                ))
+                let path = path.trim_suffix(".new");
+                let is_snapshot = |path: &str| ids.contains(&[&place.id_prefix, path].concat());
+                !is_snapshot(path) && !is_snapshot(&variant::base_of(path))
             });
         }
         if paths.is_empty() {

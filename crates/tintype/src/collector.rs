@@ -8,5 +8,9 @@ use tintype_core::event::AssertionEvent;
 /// Set by `suite!()`.
 pub static IS_HARNESS: AtomicBool = AtomicBool::new(false);
 
+/// Whether the harness's running case has called `skip`.
+#[cfg(feature = "_harness")]
+pub static HAS_SKIPPED: AtomicBool = AtomicBool::new(false);
+
 /// Set by the harness before its first case.
 pub static COLLECTOR: OnceLock<fn(AssertionEvent)> = OnceLock::new();

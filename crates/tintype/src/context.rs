@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fmt, ptr};
 
-use tintype_core::store;
+use tintype_core::{store, variant};
 
 use crate::case::{CallSite, Case, SuiteLocation};
 use crate::cleanup::Cleanup;
@@ -42,12 +42,15 @@ pub struct Context {
 #[derive(Clone)]
 pub(crate) struct Options {
     pub extension: Option<String>,
+    /// What they add to a snapshot's path; empty if there are none.
+    pub variants: String,
     pub cleanup: Cleanup,
     /// The first choice that was wrong, which fails every assertion made with it.
     pub mistake: Option<Error>,
 }
 
-static DEFAULTS: Options = Options { extension: None, cleanup: Cleanup::NONE, mistake: None };
+static DEFAULTS: Options =
+    Options { extension: None, variants: String::new(), cleanup: Cleanup::NONE, mistake: None };
 
 impl Options {
     pub fn check(&self) -> Result<(), Error> {
@@ -197,6 +200,21 @@ impl Context {
                 ).into());
             }
             options.extension = Some(extension.to_owned());
+            Ok(())
+        })
+    }
+
+    /// Keeps a snapshot of its own for this platform, version or feature, in `<case>.@<name>.expected`. While the
+    /// case exists, its other variants are never reported as unreferenced. A second call adds a second name.
+    ///
+    /// ```no_run
+    /// tintype::context!().variant(std::env::consts::OS).assert_text(std::path::MAIN_SEPARATOR_STR);
+    /// ```
+    #[track_caller]
+    pub fn variant(&self, name: impl AsRef<str>) -> Context {
+        let suffix = variant::suffix(name.as_ref());
+        self.changed(Some(format!("variant {suffix}")), |options| {
+            options.variants += &suffix;
             Ok(())
         })
     }

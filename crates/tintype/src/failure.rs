@@ -13,6 +13,7 @@ use crate::collector::COLLECTOR;
 use crate::context::Context;
 
 /// Returns only if a runner has taken the event, or it is no failure.
+#[expect(clippy::print_stderr, reason = "only the printing macros are captured by libtest")]
 pub fn report(context: &Context, event: AssertionEvent) {
     if let Some(collect) = COLLECTOR.get() {
         return collect(event);
@@ -25,7 +26,13 @@ pub fn report(context: &Context, event: AssertionEvent) {
     }
     match event {
         AssertionEvent::Used { .. } if Run::current().is_none() => {}
-        // Left unlogged, a live snapshot would look unreferenced.
+        AssertionEvent::Skipped { reason } if Run::current().is_none() => {
+            eprintln!("skipped: {}", text::printable(&reason))
+        }
+        // Left unlogged, these would have a live snapshot look unreferenced.
+        AssertionEvent::Skipped { .. } => {
+            fail(context, "cannot tell `tintype test` that the case is skipped".to_owned())
+        }
         AssertionEvent::Used { id, .. } => {
             fail(context, format!("cannot tell `tintype test` that {id} is in use"))
         }

@@ -42,9 +42,19 @@ pub fn enter_case(
     snapshot: Option<String>,
 ) -> Context {
     claims::forget_all();
+    collector::HAS_SKIPPED.store(false, Relaxed);
     crate::wrapped_lines::forget_all();
     let (site, thread) = (suite.case().site, thread::current().id());
     Context::of(Case { site, name: Some(name), index, fixture, snapshot, thread }.enter())
+}
+
+/// Whether the running case has called [`Context::skip`].
+pub fn has_skipped() -> bool {
+    collector::HAS_SKIPPED.load(Relaxed)
+}
+
+pub fn is_variant(context: &Context) -> bool {
+    !context.options().variants.is_empty()
 }
 
 /// The same case with none of the context's choices.

@@ -40,6 +40,7 @@ mod verify;
 #[cfg(feature = "_harness")]
 mod wrapped_lines;
 
+pub use api::skip::Skippable;
 #[cfg(feature = "filters")]
 pub use cleanup::filters::Substitute;
 #[cfg(any(feature = "serde", feature = "filters"))]

@@ -8,7 +8,7 @@ use tintype_core::id::SnapshotId;
 use tintype_core::record::Record;
 use tintype_core::sightings::{self};
 use tintype_core::store::{self, MAX_SNAPSHOT_BYTES};
-use tintype_core::{preview, slug};
+use tintype_core::{preview, slug, variant};
 
 use crate::case::line_of;
 use crate::cleanup::numbers::Numbers;
@@ -81,6 +81,9 @@ pub fn compare(
             Ok(if is_match { Judgement::Match } else { Judgement::Mismatch(String::new()) })
         });
     };
+    if !context.options().variants.is_empty() {
+        return Err("an inline value has no variants; keep the snapshot in a file".into());
+    }
     let text = str::from_utf8(cleaned).map_err(|_| "bytes that are not UTF-8 cannot be inline")?;
     let actual = text
         .strip_suffix('\n')
@@ -102,7 +105,10 @@ type Judge<'a> = dyn Fn(Option<&[u8]>, &[u8]) -> Result<Judgement, Error> + 'a;
 pub fn compare_file(context: &Context, actual: &[u8], judge: &Judge<'_>) -> Result<(), Error> {
     let case = context.case().require_name()?;
     let suite = context.suite_location();
-    let id = snapshot_id(context, case)?;
+    let id = match &*context.options().variants {
+        "" => snapshot_id(context, case)?,
+        variants => variant::insert(&snapshot_id(context, case)?, variants),
+    };
     let is_chosen_path = matches!(context.place(), Place::At(_));
     if !claims::claim(&id, case, is_chosen_path.then(|| Fingerprint::of(actual).to_string()))? {
         return Ok(());

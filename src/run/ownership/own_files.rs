@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use tintype_core::slug::{self, STORE};
-use tintype_core::store;
+use tintype_core::{store, variant};
 use tintype_runner::report::Unreferenced;
 
 use super::evidence::Evidence;
@@ -17,6 +17,10 @@ use crate::discovery::walk;
 pub fn find(evidence: &Evidence<'_>, found: &mut Unreferenced) {
     evidence.in_store(found);
     evidence.beside_fixtures(found);
+    // A run says nothing about the variants of other systems and features.
+    let used =
+        HashSet::<_>::from_iter(evidence.usage.used.iter().filter_map(|id| variant_of_case(id)));
+    found.unused.retain(|id| variant_of_case(id).is_none_or(|variant| used.contains(&variant)));
 }
 
 fn is_approved_snapshot(name: &str) -> bool {
@@ -24,6 +28,11 @@ fn is_approved_snapshot(name: &str) -> bool {
     extension.is_some_and(|rest| {
         rest.is_empty() || rest.strip_prefix('.').is_some_and(store::is_extension)
     })
+}
+
+/// Its case's stem, and its variants if it has any.
+fn variant_of_case(id: &str) -> Option<(&str, &str)> {
+    Some((stem(id), variant::suffixes_of(id)?))
 }
 
 /// An id up to the first dot of its file's name.
@@ -150,7 +159,8 @@ impl Evidence<'_> {
 
     /// Whether a test that is compiled out, or that returned early, may name this file.
     fn may_be_chosen_path(&self, id: &str) -> bool {
-        self.choosers_of_paths().any(|vocabulary| vocabulary.has(&slug::slug(last_part(id))))
+        let name = slug::slug(last_part(&variant::base_of(id)));
+        self.choosers_of_paths().any(|vocabulary| vocabulary.has(&name))
     }
 
     fn beside_fixtures(&self, found: &mut Unreferenced) {

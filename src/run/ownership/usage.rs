@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 use tintype_runner::report::Summary;
-use tintype_runner::result::{Cause, Status};
 
 use crate::discovery::packages::Metadata;
 use crate::run::insta;
@@ -68,8 +67,7 @@ impl Usage {
         for (suite, case) in &summary.failures {
             let Some(suite) = suites.get_mut(&**suite) else { continue };
             suite.tells_of_own &= !case.hides_cases;
-            let has_ended = case.status == Status::Failed(Cause::Snapshot);
-            if has_ended { &mut suite.mismatched } else { &mut suite.stopped }
+            if case.has_only_mismatched() { &mut suite.mismatched } else { &mut suite.stopped }
                 .push(case.name.clone());
         }
         let packages = plan.selected.suites.packages.iter().filter(|_| plan.covers_its_packages());

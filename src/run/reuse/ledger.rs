@@ -200,7 +200,9 @@ impl Ledger {
             let mut results = summary.suite_results.iter().filter(|it| *it.name == **id);
             let package = suites.iter().find(|it| it.id == *id).and_then(Suite::package);
             let has_passed = results.all(|it| it.status == Status::Passed)
-                && !summary.unsteady_suites.contains(id);
+                && !summary.unsteady_suites.contains(id)
+                // What the case missed, such as a server, may be there next time.
+                && !summary.skipping_suites.contains(id);
             let (Some((key, identity)), Some(package), true) = (launch, package, has_passed) else {
                 self.passes.forget(id);
                 continue;

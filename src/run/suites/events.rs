@@ -60,6 +60,10 @@ pub fn outside_cases(events: EventsByThread, store: &Store) -> io::Result<Option
                     Cause::Assertion,
                     format!("the thread `{thread}` is not a test, so it cannot have a snapshot\nCall `context!()` in the test function and lend it to the thread."),
                 ),
+                AssertionEvent::Skipped { .. } => whole.fail(
+                    Cause::Assertion,
+                    format!("the thread `{thread}` is not a test, so it cannot be skipped"),
+                ),
                 AssertionEvent::Mismatch(mismatch) if whole.status == Status::Failed(Cause::Assertion) && mismatch.target.is_whole_file() => store.withdraw(&mismatch.id)?,
                 event => whole.add(event),
             }

@@ -12,6 +12,7 @@ use crate::result::{CaseResult, Cause, Counts, Status, SuiteResult};
 
 const FAILURES_IN_FULL: usize = 20;
 const FAILURES_BY_NAME: usize = 50;
+const SKIPS_BY_NAME: usize = 10;
 const FIRST_LINES: usize = 30;
 const LAST_LINES: usize = 50;
 const MAX_LINE_BYTES: usize = 1000;
@@ -20,11 +21,12 @@ const UNREFERENCED_BY_NAME: usize = 5;
 pub struct Pretty {
     options: Options,
     failures: usize,
+    skips: usize,
 }
 
 impl Pretty {
     pub fn new(options: Options) -> Pretty {
-        Pretty { options, failures: 0 }
+        Pretty { options, failures: 0, skips: 0 }
     }
 
     fn failure(&mut self, out: &mut String, suite: &str, case: &CaseResult) {
@@ -45,6 +47,13 @@ impl Reporter for Pretty {
             Status::Failed(Cause::Snapshot) => {}
             Status::Failed(_) | Status::Flaky => self.failure(out, suite, case),
             _ if self.options.is_verbose => push_case(out, suite, case, self.options.style, true),
+            // Unlike `#[ignore]`, this may come as a surprise.
+            Status::Skipped if case.has_skipped_itself => {
+                self.skips += 1;
+                if self.skips <= SKIPS_BY_NAME {
+                    push_brief(out, suite, case, self.options.style);
+                }
+            }
             Status::Passed | Status::Skipped => {}
         }
     }
@@ -69,6 +78,9 @@ impl Reporter for Pretty {
                 count(FAILURES_IN_FULL, "failure"),
                 self.failures
             );
+        }
+        if let Some(more @ 1..) = self.skips.checked_sub(SKIPS_BY_NAME) {
+            let _ = writeln!(out, "And {}; -v names them.", count(more, "more skipped case"));
         }
         *out += &conclusion.diffs;
         push_totals(out, summary, conclusion, self.options.style);

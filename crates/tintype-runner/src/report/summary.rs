@@ -27,6 +27,8 @@ pub struct Summary {
     pub skipped: Vec<(Arc<str>, String)>,
     /// The suites in which a case failed, or passed only on a retry.
     pub unsteady_suites: HashSet<Arc<str>>,
+    /// The suites in which a case started, and then skipped itself.
+    pub skipping_suites: HashSet<Arc<str>>,
     /// From a snapshot's id to the suite and case that used it.
     pub owners: HashMap<SnapshotId, (Arc<str>, String)>,
     /// In order of id.
@@ -81,12 +83,16 @@ impl Summary {
         if matches!(case.status, Status::Failed(_) | Status::Flaky) {
             self.unsteady_suites.insert(Arc::clone(suite));
         }
+        if case.has_skipped_itself {
+            self.skipping_suites.insert(Arc::clone(suite));
+        }
         match case.status {
             Status::Failed(_) => self.failures.push((Arc::clone(suite), case)),
             Status::Skipped => self.skipped.push((Arc::clone(suite), case.name)),
             Status::Passed | Status::Flaky => self.passed.push((Arc::clone(suite), case.name)),
         }
     }
+
     pub fn mismatches(&self) -> impl Iterator<Item = (&str, &CaseResult, &Mismatch)> {
         self.failures
             .iter()
@@ -115,7 +121,7 @@ impl Summary {
     }
 
     pub fn ran_nothing(&self) -> bool {
-        self.cases.ran() + self.unchanged_suites() == 0
+        self.cases.ran() + self.unchanged_suites() + self.skipping_suites.len() == 0
             && self
                 .suite_results
                 .iter()

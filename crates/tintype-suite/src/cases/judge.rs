@@ -29,6 +29,13 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
         let message = harness::reportable(context, &failure.message);
         return Err(format!("{}: {message}", loaded.location(&stored.sections()[0])).into());
     }
+    if harness::has_skipped() {
+        return Ok(());
+    }
+    if harness::is_variant(context) {
+        let message = "a case file's outputs have no variants; call `variant` on `case.context()`, for a snapshot in a file";
+        return fail(&stored.sections()[0], message.to_owned());
+    }
     if outputs.is_empty() {
         return fail(
             &stored.sections()[0],

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use tintype::harness;
 use tintype_runner::pool::catalog::Address;
 use tintype_runner::process::flush_c_streams;
 use tintype_runner::result::{Cause, Message, Status};
@@ -41,6 +42,8 @@ pub fn case(suite: &Suite<'_>, address: Address<'_>) -> (Status, Option<Message>
     flush_c_streams();
     match (result, &entry.expected_failure) {
         (Err(message), _) if entry.source.is_todo() => (Status::Failed(Cause::Todo), message),
+        // Its event makes it a skipped case.
+        (Ok(_), _) if harness::has_skipped() => (Status::Passed, None),
         (Ok(remark), None) => (Status::Passed, remark.and_then(said)),
         (Err(message), None) => (Status::Failed(Cause::Test), message),
         (Ok(_), Some(reason)) => (

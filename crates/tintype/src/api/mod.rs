@@ -6,3 +6,4 @@ mod formats;
 mod output;
 #[cfg(feature = "png")]
 mod png;
+pub mod skip;
