@@ -8,6 +8,7 @@ use tintype_runner::exit::Exit;
 use crate::discovery::cargo::Cargo;
 use crate::discovery::workspace::Workspace;
 use crate::problem::is_closed_pipe;
+use crate::snapshots::folders;
 use crate::tty::Console;
 
 /// The global flags, resolved.
@@ -29,6 +30,7 @@ pub fn only_printing(outcome: Result<Exit>) -> Result<Exit> {
 impl App {
     pub fn cargo_workspace(&self, manifest_path: Option<&std::path::Path>) -> Result<Workspace> {
         let mut workspace = Workspace::of_cargo(manifest_path, self.pending_dir.as_deref())?;
+        folders::recover(&workspace.store)?;
         if let Some(profile) = &self.profile {
             workspace.settings.enter_profile(profile)?;
         }
@@ -37,7 +39,8 @@ impl App {
     }
 
     pub fn nearest_workspace(&self) -> Result<Workspace> {
-        Workspace::nearest(self.pending_dir.as_deref())
+        let workspace = Workspace::nearest(self.pending_dir.as_deref())?;
+        folders::recover(&workspace.store).map(|()| workspace)
     }
 }
 

@@ -9,7 +9,7 @@ mod snapshot;
 use anyhow::Result;
 use rayon::prelude::*;
 
-pub use self::formats::{Naming, case_file};
+pub use self::formats::{Naming, case_file, in_directory};
 use self::snapshot::{Contents, Pair};
 use crate::git::{ChangedFile, Range, Repository, Version};
 use crate::snapshots::{Basis, Change, Status};

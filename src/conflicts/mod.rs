@@ -10,7 +10,7 @@ use tintype_core::id::SnapshotId;
 use tintype_core::store::{self, Store};
 
 use self::markers::{Markers, Sides};
-use crate::committed::Naming;
+use crate::committed::{Naming, in_directory};
 use crate::git::Repository;
 use crate::snapshots::insta::snap_file::SnapFile;
 use crate::snapshots::step::{Plan, Step};
@@ -74,7 +74,11 @@ impl Unmerged {
     /// and its test can read it, finds a mismatch, and proposes a value.
     pub fn plan_rearranging<'a>(&'a self, store: &'a Store) -> Plan<'a> {
         let mut plan = Plan::default();
-        for file in self.files.iter().filter(|file| file.id.ends_with(".snap")) {
+        for file in self
+            .files
+            .iter()
+            .filter(|file| file.id.ends_with(".snap") && in_directory(&file.id).is_none())
+        {
             let path = store.approved_path(&file.id);
             let Ok(Some(before)) = store::read(&path) else { continue };
             let Some(sides) = file.markers_in(&before).sides() else { continue };
@@ -103,7 +107,7 @@ impl Unmerged {
         let unmerged = Unmerged::find(store);
         let files = HashMap::<_, _>::from_iter(unmerged.files.iter().map(|file| (&*file.id, file)));
         for change in changes {
-            let Some(file) = files.get(change.id.path()) else { continue };
+            let Some(file) = files.get(change.file()) else { continue };
             change.sides = file.markers_in(change.old_bytes()).sides().map(|sides| sides.texts);
             if !matches!(file.markers_in(inputs(change)), Markers::Absent) {
                 change.status =

@@ -78,6 +78,14 @@ pub fn rows<'a>(stretches: &[Stretch<'a>]) -> impl Iterator<Item = &'a Row<'a>> 
     stretches.iter().flat_map(|it| if let Stretch::Rows(rows) = it { *rows } else { &[] })
 }
 
+/// The stretches that are no gaps.
+pub fn shown<'a>(stretches: &[Stretch<'a>]) -> Vec<&'a [Row<'a>]> {
+    stretches
+        .iter()
+        .filter_map(|it| if let Stretch::Rows(rows) = it { Some(*rows) } else { None })
+        .collect()
+}
+
 /// The lines in the order of a unified diff: in each run of changes, the old ones and then the new.
 pub(super) fn unified<'a>(rows: &'a [Row<'a>]) -> impl Iterator<Item = (&'a Row<'a>, Side)> {
     rows.chunk_by(|a, b| a.is_change() && b.is_change()).flat_map(|run| {

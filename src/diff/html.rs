@@ -6,7 +6,7 @@ use super::excerpt::{self, Extent, Stretch};
 use super::pieces::{self, Fit};
 use super::row::Side;
 use super::text::gap_text;
-use super::{Diff, Row};
+use super::{Diff, Row, picture};
 
 pub fn draw(diff: &Diff<'_>, extent: Extent<'_>) -> Markup {
     let stretches = excerpt::stretches(diff, extent);
@@ -19,7 +19,8 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>) -> Markup {
                 }
             }
         }
-        @for note in pieces::notes(diff, excerpt::rows(&stretches)) { p.note { "Note: " (note) } }
+        (picture::draw_html(&excerpt::shown(&stretches)))
+        @for note in pieces::notes(diff, &stretches, false) { p.note { "Note: " (note) } }
     }
 }
 
@@ -27,7 +28,8 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>) -> Markup {
 pub fn draw_example(rows: &[Row<'_>]) -> Markup {
     html! {
         table { @for (row, side) in excerpt::unified(rows) { (line(row, side, Fit::Changes, false)) } }
-        @if let Some(note) = pieces::invisibles(rows.iter()) { p.note { "Note: " (note) } }
+        (picture::draw_html(&[rows]))
+        @for note in pieces::example_notes(rows) { p.note { "Note: " (note) } }
     }
 }
 

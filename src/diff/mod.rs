@@ -7,6 +7,7 @@ pub mod html;
 mod likeness;
 mod matching;
 pub mod patch;
+mod picture;
 mod pieces;
 mod row;
 pub mod text;

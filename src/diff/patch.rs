@@ -17,9 +17,8 @@ pub fn draw(diff: &Diff<'_>) -> String {
             text += &format!("@@ line {first} @@\n{}", lines(rows));
         }
     }
-    let noted = excerpt::rows(&stretches).filter(|row| !row.spans.is_empty());
     text + &String::from_iter(
-        pieces::notes(diff, noted).iter().map(|note| format!("# Note: {note}\n")),
+        pieces::notes(diff, &stretches, true).iter().map(|note| format!("# Note: {note}\n")),
     )
 }
 

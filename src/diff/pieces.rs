@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
-use tintype_core::preview;
 use tintype_core::text::{is_invisible, push_stand_in};
+use tintype_core::{preview, styles};
 
-use super::excerpt::Extent;
+use super::excerpt::{self, Extent, Stretch};
 use super::row::Side;
 use super::{Diff, Row};
 
@@ -146,7 +146,7 @@ fn is_look_alike(char: char, is_marked: bool) -> bool {
 }
 
 /// A sentence that names the differences in `rows` that cannot be seen.
-pub fn invisibles<'a>(rows: impl Iterator<Item = &'a Row<'a>>) -> Option<String> {
+fn invisibles<'a>(rows: impl Iterator<Item = &'a Row<'a>>) -> Option<String> {
     let mut names = BTreeSet::new();
     for row in rows.filter(|row| row.is_change()) {
         for side in [Side::Old, Side::New] {
@@ -170,9 +170,35 @@ pub fn invisibles<'a>(rows: impl Iterator<Item = &'a Row<'a>>) -> Option<String>
     (!names.is_empty()).then(|| format!("the change involves {}", Vec::from_iter(names).join(", ")))
 }
 
-/// Sentences about what is easy to miss in `rows`, or in the two texts as a whole.
-pub fn notes<'a>(diff: &Diff<'_>, rows: impl Iterator<Item = &'a Row<'a>>) -> Vec<String> {
-    let mut notes = Vec::from_iter(invisibles(rows));
+/// A sentence that names the changes of style in `rows`. `texts` are the two that they are from, if that is known.
+fn restyling<'a>(
+    texts: Option<[&[u8]; 2]>,
+    rows: impl Iterator<Item = &'a Row<'a>>,
+) -> Option<String> {
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    for row in rows.filter(|row| row.is_change()) {
+        removed.extend(row.old.map(|line| line.bytes));
+        added.extend(row.new.map(|line| line.bytes));
+    }
+    match texts {
+        Some(texts) => styles::changes::note(texts, &removed, &added),
+        None => styles::changes::note([&removed.concat(), &added.concat()], &removed, &added),
+    }
+}
+
+/// Sentences about what is easy to miss in an example's rows.
+pub fn example_notes(rows: &[Row<'_>]) -> impl Iterator<Item = String> {
+    invisibles(rows.iter()).into_iter().chain(restyling(None, rows.iter()))
+}
+
+/// Sentences about what is easy to miss in the rows that are shown, or in the two texts as a whole.
+///
+/// If `is_brief`, a tab or a trailing space is not the news in a line that is new or gone as a whole.
+pub fn notes(diff: &Diff<'_>, stretches: &[Stretch<'_>], is_brief: bool) -> Vec<String> {
+    let rows = || excerpt::rows(stretches);
+    let mut notes =
+        Vec::from_iter(invisibles(rows().filter(|row| !is_brief || !row.spans.is_empty())));
+    notes.extend(restyling(Some([diff.old, diff.new]), rows()));
     match [diff.old, diff.new].map(|text| text.last().map(|&last| last == b'\n')) {
         [Some(true), Some(false)] => {
             notes.push("the final newline is missing from the new text".to_owned())

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthChar;
 use super::excerpt::{self, Extent, Stretch};
 use super::pieces::{self, Fit, Piece};
 use super::row::Side;
-use super::{Diff, Row};
+use super::{Diff, Row, picture};
 
 /// The width of a side-by-side view that does not go to a terminal.
 const DEFAULT_COLUMNS: usize = 160;
@@ -50,9 +50,8 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, canvas: Canvas) -> String {
             Stretch::Gap { changes } => painter.faint(&format!("  ⋮{}", gap_text(changes))),
         }
     }
-    // In a line that is new or gone as a whole, a tab or a trailing space is not the news.
-    let noted = rows().filter(|row| !is_brief || !row.spans.is_empty());
-    pieces::notes(diff, noted).iter().for_each(|note| painter.note("  ", note));
+    painter.out += &picture::draw(&excerpt::shown(&stretches), "  ", canvas);
+    pieces::notes(diff, &stretches, is_brief).iter().for_each(|note| painter.note("  ", note));
     painter.out
 }
 
@@ -74,7 +73,8 @@ pub fn draw_example(rows: &[Row<'_>], margin: &str, canvas: Canvas) -> String {
             let _ = writeln!(painter.out, "{margin}{sign}{}", line.text);
         }
     }
-    pieces::invisibles(rows.iter()).iter().for_each(|note| painter.note(margin, note));
+    painter.out += &picture::draw(&[rows], margin, canvas);
+    pieces::example_notes(rows).for_each(|note| painter.note(margin, &note));
     painter.out
 }
 

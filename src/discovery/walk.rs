@@ -1,12 +1,12 @@
 //! Lists files under a root, whatever git ignores, without entering what belongs to someone else.
 
 use std::path::{MAIN_SEPARATOR, Path};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
 
 use ignore::{DirEntry, WalkBuilder};
-use tintype_core::store::STATE;
+use tintype_core::store::{self, STATE};
 
 use super::{manifest, settings};
 
@@ -22,7 +22,8 @@ pub struct Listing {
     pub complaints: Vec<String>,
 }
 
-/// The regular files under `root` whose name `is_wanted`. Links are not followed.
+/// The regular files under `root` whose name `is_wanted`. Links are not followed. The snapshot of a directory counts as
+/// one file, so that nothing in it is taken for a candidate, a manifest or source.
 pub fn files(root: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Listing {
     let (own_root, has_skipped) = (root.to_owned(), Arc::new(AtomicBool::new(false)));
     let skip_noted = Arc::clone(&has_skipped);
@@ -44,12 +45,18 @@ fn walk(
     is_wanted: &dyn Fn(&str) -> bool,
     may_enter: impl Fn(&Path) -> bool + Send + Sync + 'static,
 ) -> Listing {
-    let is_searched = move |entry: &DirEntry| {
-        !entry.file_type().is_some_and(|it| it.is_dir())
-            || (!is_generated(entry.path()) && may_enter(entry.path()))
+    let (found_snapshot, snapshots) = mpsc::channel();
+    let is_searched = move |entry: &DirEntry| match entry.path() {
+        _ if !entry.file_type().is_some_and(|it| it.is_dir()) => true,
+        dir if store::is_directory_snapshot(dir) => {
+            let _ = found_snapshot.send(entry.clone());
+            false
+        }
+        dir => !is_generated(dir) && may_enter(dir),
     };
     let mut listing = Listing::default();
-    for entry in WalkBuilder::new(root).standard_filters(false).filter_entry(is_searched).build() {
+    let entries = WalkBuilder::new(root).standard_filters(false).filter_entry(is_searched).build();
+    for entry in entries.chain(snapshots.try_iter().map(Ok)) {
         let entry = match entry {
             Ok(entry) if entry.depth() > 0 && is_wanted(&entry.file_name().to_string_lossy()) => {
                 entry
@@ -65,6 +72,7 @@ fn walk(
         let list = match entry.file_type() {
             Some(file_type) if file_type.is_file() => &mut listing.files,
             Some(file_type) if file_type.is_symlink() => &mut listing.links,
+            _ if store::is_directory_snapshot(entry.path()) => &mut listing.files,
             _ => continue,
         };
         match entry.path().strip_prefix(root).ok().and_then(Path::to_str) {
@@ -79,9 +87,13 @@ fn walk(
 
 /// A folder that a tool fills: version control's, a package manager's, a build's or Tintype's own state.
 pub fn is_generated(dir: &Path) -> bool {
-    [".git", ".hg", ".jj", ".svn", "node_modules", STATE].iter().any(|name| dir.ends_with(name))
+    let looks_generated = [".git", ".hg", ".jj", ".svn", "node_modules", STATE]
+        .iter()
+        .any(|name| dir.ends_with(name))
+        || dir.file_name().and_then(|name| name.to_str()).is_some_and(store::is_temporary)
         || (dir.ends_with("target") && dir.with_file_name(manifest::FILE_NAME).exists())
-        || ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|name| dir.join(name).exists())
+        || ["CACHEDIR.TAG", ".rustc_info.json"].iter().any(|name| dir.join(name).exists());
+    looks_generated && !dir.ancestors().any(store::is_directory_snapshot)
 }
 
 /// The root of another Cargo or Tintype workspace, a member of one, or some run's pending folder.

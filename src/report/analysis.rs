@@ -18,6 +18,8 @@ pub struct Analysis<'a> {
     pub explanation: Explanation<'a>,
     /// For each change, the indices of the rules that it has.
     rules_of: Vec<Vec<usize>>,
+    /// What to call the changes when counting them.
+    pub noun: &'static str,
 }
 
 /// Changes that are made of the same edits, under the same labels.
@@ -25,6 +27,7 @@ pub struct Group {
     /// It depends on those edits alone, so it stays the same while other groups are decided.
     pub id: String,
     pub members: Vec<usize>,
+    noun: &'static str,
 }
 
 impl<'a> Analysis<'a> {
@@ -45,7 +48,7 @@ impl<'a> Analysis<'a> {
         for (index, rule) in explanation.rules.iter().enumerate() {
             rule.snapshots(&explanation.edits).into_iter().for_each(|it| rules_of[it].push(index));
         }
-        Analysis { changes, explanation, rules_of }
+        Analysis { changes, explanation, rules_of, noun: content::noun(changes) }
     }
 
     pub fn rules(&self) -> &[Rule<'a>] {
@@ -81,7 +84,7 @@ impl<'a> Analysis<'a> {
         };
         format!(
             "{} changed; {} {verb} {reach}",
-            count(changed, "snapshot"),
+            count(changed, self.noun),
             count(self.rules().len(), "rule")
         )
     }
@@ -112,7 +115,10 @@ impl<'a> Analysis<'a> {
     /// The biggest is first.
     pub fn groups(&self) -> Vec<Group> {
         let classes = self.classes(self.applicable(), Explanation::edits_key);
-        classes.into_iter().map(|(key, members)| Group { id: short_id(key), members }).collect()
+        classes
+            .into_iter()
+            .map(|(key, members)| Group { id: short_id(key), members, noun: self.noun })
+            .collect()
     }
 
     fn classes(
@@ -123,6 +129,19 @@ impl<'a> Analysis<'a> {
         let key = |index: usize| match &self.changes[index] {
             Change { status: status @ (Status::Renamed | Status::Ported), .. } => {
                 fingerprint([status.label().as_bytes()])
+            }
+            it @ Change { status: Status::Moved { .. }, part_of: Some(_), .. } => {
+                fingerprint([it.snapshot_id().as_bytes()])
+            }
+            // That a directory has a file of this name is part of its value.
+            it @ Change { status: Status::New | Status::Deleted, part_of: Some(_), .. } => {
+                let name = it.id.fragment().unwrap_or_default();
+                fingerprint([
+                    it.status.label().as_bytes(),
+                    name.as_bytes(),
+                    it.old_bytes(),
+                    &it.new,
+                ])
             }
             // Each of these must be seen by its own name.
             it if it.renamed_from.is_some() || it.status == Status::Deleted => {
@@ -147,7 +166,7 @@ impl<'a> Analysis<'a> {
 impl Group {
     /// Such as `group 1a2b3c4d5e6f: 12 snapshots`.
     pub fn title(&self) -> String {
-        format!("group {}: {}", self.id, count(self.members.len(), "snapshot"))
+        format!("group {}: {}", self.id, count(self.members.len(), self.noun))
     }
 }
 

@@ -19,6 +19,7 @@ pub enum Topic {
     Location,
     Renamed,
     Pending,
+    Directory,
     Case,
     Unverified,
     Expression,
@@ -39,6 +40,7 @@ impl Topic {
             Topic::Location => "at",
             Topic::Renamed => "was",
             Topic::Pending => "pending",
+            Topic::Directory => "part of",
             Topic::Case | Topic::Unverified => "case",
             Topic::Expression => "value",
             Topic::Input => "input",
@@ -52,6 +54,11 @@ impl Topic {
     }
 }
 
+/// What to call these changes when counting them. A directory is one snapshot, but has a change for each file.
+pub fn noun<'a>(changes: impl IntoIterator<Item = &'a Change>) -> &'static str {
+    if changes.into_iter().any(|it| it.part_of.is_some()) { "file" } else { "snapshot" }
+}
+
 /// What a reviewer needs to know besides the diff.
 pub fn facts(change: &Change) -> Vec<(Topic, String)> {
     let is_first = change.old.is_none() || change.replaces.is_some();
@@ -63,6 +70,12 @@ pub fn facts(change: &Change) -> Vec<(Topic, String)> {
     facts.extend(change.location.clone().map(|location| (Topic::Location, location)));
     facts.extend(change.renamed_from.clone().map(|id| (Topic::Renamed, id)));
     facts.extend(change.pending.clone().map(|path| (Topic::Pending, path)));
+    if let Some(files @ 2..) = change.part_of.map(|it| it.changed_files) {
+        facts.push((
+            Topic::Directory,
+            format!("a directory whose {files} changed files are decided together"),
+        ));
+    }
     if let Some(Origin { package, suite, case, location, description }) = &change.origin {
         facts.push((Topic::Case, format!("{package}:{suite} {case} at {location}")));
         facts.extend(first_lines(Topic::About, description));
@@ -122,7 +135,9 @@ pub fn body(change: &Change) -> Body<'_> {
     let remark = |text: &str| Body::Remarks(vec![text.to_owned()]);
     match () {
         () if change.is_damaged() => Body::Remarks(Vec::new()),
-        () if change.old.is_none() && new.is_empty() => remark("The new snapshot is empty."),
+        () if change.old.is_none() && new.is_empty() => {
+            remark(&format!("The new {} is empty.", noun([change])))
+        }
         () if change.status == Status::Ported => {
             remark("It is the same as the insta snapshot, which approving removes.")
         }

@@ -110,6 +110,7 @@ fn entries(change: &Change) -> Entries {
     vec![
         ("id", Json::from(&*change.id)),
         ("path", change.id.path().into()),
+        ("directory", change.part_of.map(|_| change.snapshot_id()).into()),
         ("pending", change.pending.as_ref().into()),
         ("status", change.status.label().into()),
         ("reason", change.obstacle().map(ToString::to_string).into()),

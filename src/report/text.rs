@@ -131,10 +131,13 @@ impl<'a> Presenter<'a> {
         }
         let names =
             first_few(members[1..].iter().map(|&it| one_line(&changes[it].id).into_owned()));
-        let claim = self
-            .canvas
-            .style
-            .paint(Ink::Strong, format!("This stands for {}.", count(members.len(), "snapshot")));
+        let claim = self.canvas.style.paint(
+            Ink::Strong,
+            format!(
+                "This stands for {}.",
+                count(members.len(), content::noun(members.iter().map(|&it| &changes[it])))
+            ),
+        );
         format!(
             "  {claim} Also: {}{}\n",
             names.join(", "),

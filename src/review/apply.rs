@@ -13,8 +13,9 @@ use super::outcome::{Mark, Outcome};
 use super::undo;
 use crate::discovery::lock::WorkspaceLock;
 use crate::discovery::workspace::Workspace;
+use crate::snapshots::files::{self, Form};
 use crate::snapshots::step::{Decision, FileEdit, Plan, Role, Skipped, Step};
-use crate::snapshots::{self, AnyCandidate, files};
+use crate::snapshots::{self, AnyCandidate, folders};
 use crate::tty::Console;
 
 /// Carries out the decisions of one command, which one `undo` takes back.
@@ -58,7 +59,7 @@ impl<'a> Applier<'a> {
                 .context("cannot write the undo journal, so nothing was changed")?;
             outcome.mark = Some(Mark(start));
         }
-        let results: Vec<_> = steps.par_iter().map(|step| make_edits(&step.edits)).collect();
+        let results: Vec<_> = steps.par_iter().map(make_edits).collect();
         for (step, result) in steps.iter().zip(results) {
             match result {
                 Ok(()) => outcome.done.extend(step.ids.iter().map(|id| id.to_string())),
@@ -104,7 +105,13 @@ impl<'a> Applier<'a> {
     }
 }
 
-fn make_edits(mut edits: &[FileEdit<'_>]) -> io::Result<()> {
+fn make_edits(step: &Step<'_>) -> io::Result<()> {
+    let mut edits = &step.edits[..];
+    if step.form == Form::Directory {
+        return edits
+            .iter()
+            .try_for_each(|it| folders::write(step.store, &it.path, it.after.as_deref()));
+    }
     // Giving a file the bytes of a candidate that then goes is one rename.
     if let [FileEdit { role: Role::Approved, path, after: Some(bytes), .. }, candidate, rest @ ..] =
         edits

@@ -12,7 +12,7 @@ use crate::discovery::lock::WorkspaceLock;
 use crate::discovery::workspace::Workspace;
 use crate::snapshots::query::{self, Query};
 use crate::snapshots::step::Decision;
-use crate::snapshots::{Change, Inventory, Status};
+use crate::snapshots::{Change, Inventory};
 use crate::tty::Console;
 
 /// Which of a run's candidates to approve: those that any of the three selects.
@@ -44,13 +44,12 @@ pub fn approve(
     Unmerged::mark_sides(&workspace.store, candidates.changes_mut());
     let is_wanted = |it: &Change| {
         approval.all
-            || (approval.first_time
-                && matches!(it.status, Status::New | Status::Ported)
-                && !doubtful.contains(&*it.id))
+            || (approval.first_time && it.is_first() && !doubtful.contains(it.snapshot_id()))
             || asked_for.contains(&it.id)
     };
+    let snapshots = candidates.changes().chunk_by(Change::is_decided_with);
     let held_back =
-        candidates.changes().iter().filter(|it| doubtful.contains(&*it.id) && !is_wanted(it));
+        snapshots.filter(|it| doubtful.contains(it[0].snapshot_id()) && !is_wanted(&it[0]));
     if let number @ 1.. = held_back.filter(|_| approval.first_time).count() {
         let snapshots = count(number, "new snapshot");
         console.warning(&format!(

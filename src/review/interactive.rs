@@ -50,7 +50,7 @@ pub fn review(
         approved: tally
             .approved
             .iter()
-            .map(|&index| candidates.changes()[index].id.to_string())
+            .map(|&index| candidates.changes()[index].snapshot_id().to_owned())
             .collect(),
         exit,
     })
@@ -85,7 +85,7 @@ impl Reviewer for AtTerminal<'_> {
     fn open_difftool(&mut self, change: &Change) -> Result<()> {
         let unset = "no diff tool is set; add `difftool = [\"difft\"]` or the like under `[review]` in tintype.toml";
         let CommandLine { program, args } = self.settings.difftool.as_ref().context(unset)?;
-        external::compare(program, args, change.id.path(), change.old_bytes(), &change.new)
+        external::compare(program, args, change.file(), change.old_bytes(), &change.new)
     }
 }
 

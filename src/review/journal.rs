@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tintype_core::fingerprint::Fingerprint;
 
-use crate::snapshots::files;
+use crate::snapshots::files::{self, Form};
 use crate::snapshots::step::{FileEdit, Role, Step};
 
 const MARKER: &[u8] = b"\ntintype undo v1\n";
@@ -37,7 +37,7 @@ pub struct Item<'a> {
 pub struct FileChange<'a> {
     /// From the root.
     pub path: String,
-    pub role: Role,
+    subject: Subject,
     #[serde(borrow, with = "serde_bytes")]
     pub before: Option<Cow<'a, [u8]>>,
     /// The XXH64 of the new bytes; `None` if the file was removed.
@@ -46,17 +46,42 @@ pub struct FileChange<'a> {
     pub mode: Option<u32>,
 }
 
+/// This is stored, so the order of the variants must stay.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Subject {
+    ApprovedFile,
+    CandidateFile,
+    ApprovedDirectory,
+    CandidateDirectory,
+}
+
+impl FileChange<'_> {
+    pub fn role(&self) -> Role {
+        match self.subject {
+            Subject::ApprovedFile | Subject::ApprovedDirectory => Role::Approved,
+            Subject::CandidateFile | Subject::CandidateDirectory => Role::Candidate,
+        }
+    }
+
+    pub fn form(&self) -> Form {
+        match self.subject {
+            Subject::ApprovedFile | Subject::CandidateFile => Form::File,
+            Subject::ApprovedDirectory | Subject::CandidateDirectory => Form::Directory,
+        }
+    }
+}
+
 impl<'a> Item<'a> {
     pub fn of(step: &'a Step<'_>) -> io::Result<Item<'a>> {
         let change = |FileEdit { path, role, before, after }: &'a FileEdit<'_>| {
-            // A pending folder may be on another drive, where no relative path reaches.
-            let stored_path = step
-                .store
-                .id_of(path)
-                .or_else(|error| path.to_str().map(str::to_owned).ok_or(error));
             Ok(FileChange {
-                path: stored_path.map_err(io::Error::other)?,
-                role: *role,
+                path: files::stored_path(step.store, path)?,
+                subject: match (role, step.form) {
+                    (Role::Approved, Form::File) => Subject::ApprovedFile,
+                    (Role::Candidate, Form::File) => Subject::CandidateFile,
+                    (Role::Approved, Form::Directory) => Subject::ApprovedDirectory,
+                    (Role::Candidate, Form::Directory) => Subject::CandidateDirectory,
+                },
                 before: before.as_deref().map(Cow::Borrowed),
                 after: after.as_deref().map(|bytes| Fingerprint::of(bytes).0),
                 mode: (after.is_none() && *role == Role::Approved)

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::apply::Applier;
 use super::outcome::Outcome;
 use crate::discovery::workspace::Workspace;
-use crate::snapshots::files;
+use crate::snapshots::files::{self, Form};
 use crate::snapshots::insta::snap_file::SnapFile;
 use crate::snapshots::step::{Refusal, Step};
 use crate::tty::Console;
@@ -17,7 +17,8 @@ pub fn prune(workspace: &Workspace, ids: &[String], console: Console) -> Result<
     let plan = || {
         let steps = ids.iter().map(|id| {
             let (mut step, path) = (Step::new(store, [id.as_str()]), store.approved_path(id));
-            let planned = files::read(store, &path).and_then(|bytes| {
+            step.form = Form::at(&path);
+            let planned = step.read(&path).and_then(|bytes| {
                 let header = bytes.as_deref().and_then(SnapFile::parse);
                 if let Some(extension) = header.and_then(|it| it.binary_extension()) {
                     let data = path.with_added_extension(extension);

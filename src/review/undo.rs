@@ -14,7 +14,8 @@ use super::exclusion::Exclusion;
 use super::journal::{self, FileChange, Item};
 use super::outcome::Outcome;
 use crate::discovery::workspace::Workspace;
-use crate::snapshots::files;
+use crate::snapshots::files::{self, Form};
+use crate::snapshots::folders;
 use crate::snapshots::step::{Role, Skipped};
 use crate::tty::Console;
 
@@ -116,30 +117,34 @@ fn restore_item(
 ) -> Result<(), String> {
     let mut due = Vec::new();
     for change in &item.files {
-        let current = files::read(store, &store.root().join(&change.path))
+        let current = change
+            .form()
+            .read(store, &store.root().join(&change.path))
             .map_err(|error| error.to_string())?;
         if current.as_deref().map(|bytes| Fingerprint::of(bytes).0) == change.after {
             due.push(change);
-        } else if change.role == Role::Approved && !is_back(change, current.as_deref()) {
+        } else if change.role() == Role::Approved && !is_back(change, current.as_deref()) {
             return Err(format!("{} has been edited since, so it is left as it is", change.path));
         }
     }
     // Last first, so that the candidate is back before its bytes leave the approved file.
     for change in due.iter().rev() {
         let path = store.root().join(&change.path);
-        let written = match &change.before {
-            Some(bytes) => files::write(&path, bytes, change.mode),
-            None => files::resolve(&path)
-                .and_then(|(path, _)| store::remove(&path))
-                .map(|()| files::remove_empty_parents(&path, store.root())),
+        let written = match (change.form(), change.before.as_deref()) {
+            (Form::Directory, before) => folders::write(store, &path, before),
+            (Form::File, Some(bytes)) => files::write(&path, bytes, change.mode),
+            (Form::File, None) => files::resolve(&path).and_then(|(path, _)| store::remove(&path)),
         };
+        if let (None, Ok((path, _))) = (&change.before, files::resolve(&path)) {
+            files::remove_empty_parents(&path, store.root());
+        }
         written.map_err(|error| format!("cannot restore {}: {error}", change.path))?;
     }
     // That order leaves a candidate older than its approved file, which would mark it as outdated.
     let time_of =
         |change: &&FileChange<'_>| fs::metadata(store.root().join(&change.path))?.modified();
     if let Some(time) = due.iter().flat_map(time_of).max() {
-        for candidate in due.iter().filter(|it| it.role == Role::Candidate) {
+        for candidate in due.iter().filter(|it| it.role() == Role::Candidate) {
             let _ = fs::set_times(
                 store.root().join(&candidate.path),
                 fs::FileTimes::new().set_modified(time),

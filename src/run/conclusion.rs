@@ -194,7 +194,8 @@ impl Concluder<'_> {
         let shown = if is_verbose { remainders.len() } else { DIFFS_SHOWN.min(remainders.len()) };
 
         let heading = |change: &Change| {
-            let (suite, case, mismatch) = summary.mismatches().find(|it| it.2.id == change.id)?;
+            let (suite, case, mismatch) =
+                summary.mismatches().find(|it| *it.2.id == *change.snapshot_id())?;
             let (mut text, mut case) = (String::new(), case.clone());
             // A case that failed for another reason too has already been printed with its output.
             if case.status != Status::Failed(Cause::Snapshot) {
@@ -245,7 +246,11 @@ impl Concluder<'_> {
         if shown < remainders.len() {
             let rest: usize = remainders[shown..].iter().map(Vec::len).sum();
             let diffs = count(remainders.len() - shown, "distinct diff");
-            let _ = writeln!(text, "And {}, with {diffs}.\n", count(rest, "more snapshot"));
+            let _ = writeln!(
+                text,
+                "And {}, with {diffs}.\n",
+                count(rest, &format!("more {}", analysis.noun))
+            );
         }
         Ok(text)
     }

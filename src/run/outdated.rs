@@ -39,7 +39,8 @@ pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary)
         .filter(|(_, (suite, case))| is_elsewhere && verdicts.ended.contains(&(suite, case)));
     for id in records.ids().filter(has_ended).chain(used.map(|(id, _)| &**id)) {
         let is_proposed_again = proposed.get(id).is_some_and(|path| {
-            !is_elsewhere || fs::read(path).ok() == fs::read(kept.candidate_path(id)).ok()
+            !is_elsewhere
+                || store::read_whole(path).ok() == store::read_whole(&kept.candidate_path(id)).ok()
         });
         if !is_proposed_again {
             kept.withdraw(id)?;

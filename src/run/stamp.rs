@@ -1,11 +1,13 @@
 //! Tells that a file has changed, without reading it.
 
 use std::fs::{self, File, Metadata};
+use std::hash::Hash;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use tintype_core::store::MAX_SNAPSHOT_BYTES;
 use xxhash_rust::xxh3::Xxh3;
 
 /// The coarsest clock of any common file system, FAT's.
@@ -54,6 +56,11 @@ impl Stamp {
 /// For where a stamp is not enough. A file that cannot be read counts as empty.
 pub fn hash_of_contents(path: &Path) -> u64 {
     let mut hasher = Xxh3::new();
+    // Reading a disk image that has just been written would hold the run up, and writing one outlasts a tick.
+    if let Some(stamp) = Stamp::of_path(path).filter(|stamp| stamp.size > MAX_SNAPSHOT_BYTES) {
+        stamp.hash(&mut hasher);
+        return hasher.digest();
+    }
     let _ = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher));
     hasher.digest()
 }

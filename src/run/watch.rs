@@ -136,9 +136,9 @@ impl Watcher {
         }));
 
         // The tests have run again since those approvals.
-        for id in finished.iter().flat_map(|finished| &finished.approved) {
-            changed.remove(&self.root.join(id));
-        }
+        let approved = finished.iter().flat_map(|finished| &finished.approved);
+        let approved = HashSet::<_>::from_iter(approved.map(|id| self.root.join(id)));
+        changed.retain(|path| !path.ancestors().any(|it| approved.contains(it)));
         // Cargo may have brought it up to date for this very run.
         changed.remove(&self.root.join("Cargo.lock"));
         if changed.iter().any(|path| self.is_input(path)) {

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use tintype_core::store::Store;
 
-use super::change::Change;
+use super::change::{Change, partly_among};
 use super::kind::{Candidate, Read};
 use super::kinds::KINDS;
 use super::registration::{AnyKind, Opaque};
-use super::step::{Decision, Plan, Refusal, Step};
+use super::step::{Decision, Plan, Refusal, Skipped, Step};
 
 /// The changes, and for each what its kind needs to apply it.
 pub struct Candidates {
@@ -86,19 +86,35 @@ impl Candidates {
     }
 }
 
+/// The candidates that the decision may be made for, and why it may not for the others.
+pub fn decidable<'a>(
+    decision: Decision,
+    candidates: &[AnyCandidate<'a>],
+) -> (Vec<AnyCandidate<'a>>, Vec<Skipped>) {
+    if decision == Decision::Reject {
+        return (candidates.to_vec(), Vec::new());
+    }
+    let partial = partly_among(candidates.iter().map(|it| it.change));
+    let mut skipped =
+        Vec::from_iter(partial.iter().map(|id| Skipped::new(id, &Refusal::PartOfDirectory)));
+    let mut allowed = Vec::new();
+    for &candidate in candidates.iter().filter(|it| !partial.contains(it.change.snapshot_id())) {
+        match candidate.change.obstacle() {
+            Some(obstacle) => skipped.push(Skipped::new(&candidate.change.id, obstacle)),
+            None => allowed.push(candidate),
+        }
+    }
+    (allowed, skipped)
+}
+
 /// The edits that approve or reject the candidates, given the files as they are now.
 pub fn plan_decision<'a>(
     store: &'a Store,
     decision: Decision,
     candidates: &[AnyCandidate<'a>],
 ) -> Plan<'a> {
-    let (mut plan, mut allowed) = (Plan::default(), Vec::new());
-    for &candidate in candidates {
-        match candidate.change.obstacle().filter(|_| decision == Decision::Approve) {
-            Some(obstacle) => plan.skip(&candidate.change.id, obstacle),
-            None => allowed.push(candidate),
-        }
-    }
+    let (mut allowed, skipped) = decidable(decision, candidates);
+    let mut plan = Plan { skipped, ..Plan::default() };
     let fragments = allowed.iter().map(|it| &it.change.id).filter(|id| id.fragment().is_some());
     let fragmented = BTreeSet::from_iter(fragments.map(|id| id.path()));
     for whole in allowed.extract_if(.., |it| {
@@ -134,7 +150,8 @@ fn plan_each_file<'a>(
 ) -> Vec<(Step<'a>, Result<(), Refusal>)> {
     candidates.sort_by_key(|it| (it.change.id.path(), it.kind));
     let plan_file = |file: &[AnyCandidate<'a>]| {
-        let mut step = Step::new(store, file.iter().map(|it| &*it.change.id));
+        let snapshots = file.chunk_by(|a, b| a.change.is_decided_with(b.change));
+        let mut step = Step::new(store, snapshots.map(|it| it[0].change.snapshot_id()));
         let kinds = file.chunk_by(|a, b| a.kind == b.kind);
         let mut turns =
             rounds.iter().flat_map(|planner| kinds.clone().map(move |alike| (planner, alike)));

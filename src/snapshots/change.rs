@@ -1,5 +1,6 @@
 //! One change to one snapshot. Diffs, prompts and reports know nothing else about a candidate.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -28,6 +29,16 @@ pub struct Change {
     /// The id of the insta snapshot that gives the old value, and that approving removes.
     pub replaces: Option<String>,
     pub context: Option<Box<Context>>,
+    /// Set if it is one file of a directory's snapshot.
+    pub part_of: Option<PartOf>,
+}
+
+/// A directory, whose changed files are all approved or all rejected.
+#[derive(Clone, Copy)]
+pub struct PartOf {
+    pub changed_files: usize,
+    /// It has no approved folder yet.
+    pub is_first: bool,
 }
 
 /// What insta records about an assertion, for the reviewer.
@@ -52,8 +63,9 @@ pub enum Status {
     Ported,
     /// The approved value is the same already.
     Identical,
-    /// Only a committed snapshot can be gone, or have just another id.
+    /// A committed snapshot, or a file of a directory, is gone.
     Deleted,
+    /// A committed snapshot has just another id.
     Renamed,
     Blocked(Obstacle),
 }
@@ -101,7 +113,28 @@ impl Change {
             lines: None,
             replaces: None,
             context: None,
+            part_of: None,
         }
+    }
+
+    /// The id of what a decision on this change decides.
+    pub fn snapshot_id(&self) -> &str {
+        if self.part_of.is_some() { self.id.path() } else { &self.id }
+    }
+
+    /// The path of the file that holds its approved value.
+    pub fn file(&self) -> &str {
+        if self.part_of.is_some() { &self.id } else { self.id.path() }
+    }
+
+    /// Whether both are files of one directory.
+    pub fn is_decided_with(&self, other: &Change) -> bool {
+        self.part_of.is_some() && self.snapshot_id() == other.snapshot_id()
+    }
+
+    /// Whether its snapshot has no approved value yet. A file that is added to a directory changes one that has.
+    pub fn is_first(&self) -> bool {
+        self.part_of.map_or(matches!(self.status, Status::New | Status::Ported), |it| it.is_first)
     }
 
     pub fn old_bytes(&self) -> &[u8] {
@@ -120,6 +153,15 @@ impl Change {
     pub fn is_damaged(&self) -> bool {
         matches!(self.obstacle(), Some(Obstacle::Damaged(_)))
     }
+}
+
+/// The ids of the directories of which these changes are some of the changed files, but not all.
+pub fn partly_among<'a>(changes: impl IntoIterator<Item = &'a Change>) -> BTreeSet<&'a str> {
+    let mut missing = BTreeMap::new();
+    for (id, whole) in changes.into_iter().filter_map(|it| Some((it.snapshot_id(), it.part_of?))) {
+        *missing.entry(id).or_insert(whole.changed_files) -= 1;
+    }
+    missing.into_iter().filter(|it| it.1 > 0).map(|it| it.0).collect()
 }
 
 impl Status {

@@ -4,6 +4,7 @@ use std::fs::{self, Permissions};
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use tintype_core::directory::Tree;
 use tintype_core::store::{self, Store};
 
 #[derive(Debug)]
@@ -26,9 +27,42 @@ impl fmt::Display for FileError {
     }
 }
 
+/// What holds a snapshot's bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Form {
+    File,
+    /// A folder. Its bytes are its [packed](Tree::pack) tree.
+    Directory,
+}
+
+impl Form {
+    pub fn at(path: &Path) -> Form {
+        if store::is_directory_snapshot(path) { Form::Directory } else { Form::File }
+    }
+
+    /// `None` if nothing is there.
+    pub fn bytes(self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        match self {
+            Form::File => store::read(path),
+            Form::Directory => Tree::read_packed(path),
+        }
+    }
+
+    pub fn read(self, store: &Store, path: &Path) -> Result<Option<Vec<u8>>, FileError> {
+        self.bytes(path).map_err(|cause| FileError::new("read", store, path, cause))
+    }
+}
+
 /// `None` if there is no such file.
 pub fn read(store: &Store, path: &Path) -> Result<Option<Vec<u8>>, FileError> {
-    store::read(path).map_err(|cause| FileError::new("read", store, path, cause))
+    Form::File.read(store, path)
+}
+
+/// From the root. A pending folder may be on another drive, where no relative path reaches.
+pub fn stored_path(store: &Store, path: &Path) -> io::Result<String> {
+    store
+        .id_of(path)
+        .or_else(|error| path.to_str().map(str::to_owned).ok_or(io::Error::other(error)))
 }
 
 /// As many links as Linux follows.

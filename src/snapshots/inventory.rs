@@ -9,6 +9,7 @@ use tintype_core::id::SnapshotId;
 use tintype_core::store::Store;
 
 use super::candidates::Candidates;
+use super::change::Change;
 use super::kind::Listed;
 use super::kinds::KINDS;
 use super::query::{self, Query};
@@ -24,6 +25,13 @@ pub struct Inventory<'a> {
     search: Search<'a>,
     /// Each with its kind's index in [`KINDS`]. They are in order of path, and then of kind.
     listed: Vec<(usize, Listed<Box<Opaque>>)>,
+}
+
+/// What a query selects when it matches one file of a directory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    File,
+    Directory,
 }
 
 impl<'a> Inventory<'a> {
@@ -74,7 +82,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// The candidates that any of the queries selects; with none, all.
-    pub fn read_matching(mut self, queries: &[Query]) -> Result<Candidates, Problem> {
+    pub fn read_matching(mut self, queries: &[Query], reach: Reach) -> Result<Candidates, Problem> {
         // Any other query needs facts that only reading gives.
         let is_listed = |query: &Query| self.ids().any(|id| query.is_whole_id(id));
         if !queries.is_empty() && queries.iter().all(is_listed) {
@@ -82,7 +90,15 @@ impl<'a> Inventory<'a> {
                 .retain(|(_, listed)| queries.iter().any(|query| query.is_whole_id(&listed.id)));
         }
         let mut candidates = self.read();
-        candidates.retain(&query::select(queries, candidates.changes(), self.search.store)?);
+        let mut is_selected = query::select(queries, candidates.changes(), self.search.store)?;
+        let mut rest = &mut is_selected[..];
+        for snapshot in candidates.changes().chunk_by(Change::is_decided_with) {
+            let own = rest.split_off_mut(..snapshot.len()).unwrap_or_default();
+            if reach == Reach::Directory && own.contains(&true) {
+                own.fill(true);
+            }
+        }
+        candidates.retain(&is_selected);
         Ok(candidates)
     }
 

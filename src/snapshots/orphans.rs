@@ -5,12 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tintype_core::directory::Tree;
 use tintype_core::fingerprint::Fingerprint;
 use tintype_core::store;
 use tintype_runner::report::Summary;
 
 use super::candidates::Candidates;
-use super::change::Status;
+use super::change::{Change, Status};
+use super::files::Form;
 use crate::discovery::walk;
 use crate::discovery::workspace::Workspace;
 
@@ -82,16 +84,27 @@ pub fn remember(
 
 /// Marks each new snapshot that equals an orphan as a move of it.
 pub fn find_moves(workspace: &Workspace, candidates: &mut Candidates) {
-    let mut movable = candidates.movable().filter(|it| it.status == Status::New).peekable();
-    let mut by_bytes = HashMap::<Vec<u8>, Vec<String>>::new();
-    for id in movable.peek().map(|_| remembered(workspace)).unwrap_or_default().into_iter().rev() {
-        if let Ok(Some(bytes)) = store::read(&workspace.store.approved_path(&id)) {
-            by_bytes.entry(bytes).or_default().push(id);
+    let mut movable =
+        Vec::from_iter(candidates.movable().filter(|it| it.status == Status::New && it.is_first()));
+    let mut by_value = HashMap::<(Form, Vec<u8>), Vec<String>>::new();
+    for id in movable.first().map(|_| remembered(workspace)).unwrap_or_default().into_iter().rev() {
+        let path = workspace.store.approved_path(&id);
+        if let Ok(Some(bytes)) = store::read_whole(&path) {
+            by_value.entry((Form::at(&path), bytes)).or_default().push(id);
         }
     }
-    for change in movable {
-        if let Some(from) = by_bytes.get_mut(&change.new).and_then(Vec::pop) {
-            change.status = Status::Moved { from };
+    if by_value.is_empty() {
+        return;
+    }
+    for snapshot in movable.chunk_by_mut(|a, b| a.is_decided_with(b)) {
+        let file =
+            |it: &&mut Change| (it.id.fragment().unwrap_or_default().to_owned(), it.new.clone());
+        let value = match snapshot[0].part_of {
+            Some(_) => (Form::Directory, Tree(snapshot.iter().map(file).collect()).pack()),
+            None => (Form::File, snapshot[0].new.clone()),
+        };
+        if let Some(from) = by_value.get_mut(&value).and_then(Vec::pop) {
+            snapshot.iter_mut().for_each(|it| it.status = Status::Moved { from: from.clone() });
         }
     }
 }

@@ -89,7 +89,7 @@ fn compact_records(store: &Store) -> io::Result<()> {
             [.., last] if history.iter().all(|record| record.candidate == last.candidate) => {
                 path.exists().then_some(last)
             }
-            _ => store::read(&path)
+            _ => store::read_whole(&path)
                 .ok()
                 .flatten()
                 .and_then(|bytes| records.of(id, Fingerprint::of(&bytes))),

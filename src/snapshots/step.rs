@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
 use tintype_core::store::Store;
 
 use super::change::Obstacle;
-use super::files::{self, FileError};
+use super::files::{FileError, Form};
 use super::search::PendingFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +35,8 @@ pub struct Step<'a> {
     pub store: &'a Store,
     /// The snapshots that it decides.
     pub ids: Vec<&'a str>,
+    /// That of every path that it edits.
+    pub form: Form,
     pub edits: Vec<FileEdit<'a>>,
     /// The lines that an undo must put back among the records, so that a restored candidate can still go stale.
     pub records: Vec<String>,
@@ -52,8 +53,7 @@ pub struct FileEdit<'a> {
 /// A file's bytes, or `None` for no file.
 pub type Content<'a> = Option<Cow<'a, [u8]>>;
 
-/// The undo journal stores this, so the order of the variants must stay.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Approved,
     Candidate,
@@ -68,6 +68,8 @@ pub enum Refusal {
     NewerCandidate,
     /// A whole file and some of its fragments cannot be decided at once.
     FragmentsFirst,
+    /// Only some of a directory's changed files were chosen.
+    PartOfDirectory,
     File(FileError),
 }
 
@@ -76,6 +78,7 @@ impl<'a> Step<'a> {
         Step {
             store,
             ids: ids.into_iter().collect(),
+            form: Form::File,
             edits: Vec::new(),
             records: Vec::new(),
             skipped: Vec::new(),
@@ -91,11 +94,16 @@ impl<'a> Step<'a> {
         self.skipped.iter().any(|it| it.id == id)
     }
 
+    /// What is at `path` now.
+    pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>, FileError> {
+        self.form.read(self.store, path)
+    }
+
     /// What an approved file will hold once the edits so far have been made.
     pub fn approved_content(&self, path: &Path) -> Result<Option<Vec<u8>>, FileError> {
         match self.edits.iter().find(|edit| edit.role == Role::Approved && edit.path == path) {
             Some(edit) => Ok(edit.after.as_deref().map(<[u8]>::to_vec)),
-            None => files::read(self.store, path),
+            None => self.read(path),
         }
     }
 
@@ -110,7 +118,7 @@ impl<'a> Step<'a> {
 
     /// Replaces whatever candidate file is at `path`.
     pub fn put_candidate(&mut self, path: PathBuf, after: Content<'a>) -> Result<(), FileError> {
-        let before = files::read(self.store, &path)?.map(Cow::Owned);
+        let before = self.read(&path)?.map(Cow::Owned);
         self.edits.extend((before != after).then_some(FileEdit {
             path,
             role: Role::Candidate,
@@ -122,14 +130,14 @@ impl<'a> Step<'a> {
 
     /// Removes the files of one candidate, each given with the bytes that were shown. If a test has written a
     /// newer candidate meanwhile, that stays, and a rejection is refused.
-    pub fn remove_candidate(
+    pub fn remove_candidate<'p>(
         &mut self,
         decision: Decision,
-        shown: impl IntoIterator<Item = (&'a Path, &'a [u8])>,
+        shown: impl IntoIterator<Item = (&'p Path, &'a [u8])>,
     ) -> Result<(), Refusal> {
         let mut removals = Vec::new();
         for (path, bytes) in shown {
-            match files::read(self.store, path)? {
+            match self.read(path)? {
                 None => {}
                 Some(current) if current == bytes => removals.push(FileEdit {
                     path: path.to_owned(),
@@ -206,6 +214,9 @@ impl fmt::Display for Refusal {
             Refusal::FragmentsFirst => {
                 formatter.write_str("parts of the same file are decided first")
             }
+            Refusal::PartOfDirectory => formatter.write_str(
+                "only some of its changed files were chosen; a directory is approved as a whole, by this id",
+            ),
             Refusal::File(error) => error.fmt(formatter),
         }
     }

@@ -1,5 +1,6 @@
-//! What the kinds whose snapshot is a whole file have in common: a candidate beside it, and a record.
+//! What the kinds whose snapshot is a whole file or folder have in common: a candidate beside it, and a record.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -7,13 +8,13 @@ use std::path::Path;
 use tintype_core::fingerprint::Fingerprint;
 use tintype_core::id::SnapshotId;
 use tintype_core::record::Record;
-
 use tintype_core::store::{self, Store};
 
 use super::change::{Basis, Change, Obstacle, Status};
-use super::files::FileError;
+use super::files::{FileError, Form};
 use super::kind::Listed;
 use super::search::Search;
+use super::step::{Decision, Refusal, Step};
 
 /// The ids that have a record and, still, a candidate. A test may have put these anywhere.
 pub fn recorded_ids(
@@ -37,6 +38,7 @@ pub fn listed(id: String) -> Listed<()> {
 pub fn read(
     search: &Search<'_>,
     id: &SnapshotId,
+    form: Form,
     earlier: Option<&Record>,
 ) -> Option<(Change, Option<Record>)> {
     let (pending, approved) = (search.store.candidate_path(id), search.store.approved_path(id));
@@ -48,11 +50,11 @@ pub fn read(
     let damaged = |new, reason| {
         Some((Change { status: Status::damaged(reason), ..unverified(None, new) }, None))
     };
-    let new = match store::read(&pending).transpose()? {
+    let new = match form.bytes(&pending).transpose()? {
         Ok(new) => new,
         Err(error) => return damaged(Vec::new(), format!("cannot read the candidate: {error}")),
     };
-    let mut change = match store::read(&approved) {
+    let mut change = match form.bytes(&approved) {
         Ok(old) => unverified(old, new),
         Err(error) => return damaged(new, format!("cannot read the approved file: {error}")),
     };
@@ -84,6 +86,59 @@ pub fn read(
     Some((change, record.cloned()))
 }
 
+/// Gives the approved file the change's new value. `shown` is what it held when the change was read.
+pub fn approve<'a>(
+    step: &mut Step<'a>,
+    change: &'a Change,
+    shown: Option<&'a [u8]>,
+) -> Result<(), Refusal> {
+    let path = step.store.approved_path(&change.id);
+    if step.read(&path)?.as_deref() != shown {
+        return Err(Refusal::ChangedAfterShown("the approved file"));
+    }
+    step.edit_approved(path, shown.map(Cow::Borrowed), Some(Cow::Borrowed(&change.new)));
+    Ok(())
+}
+
+/// Removes the orphan that an approved snapshot is a move of, if it still has that `value`.
+pub fn finish_move<'a>(
+    step: &mut Step<'a>,
+    decision: Decision,
+    status: &Status,
+    value: &'a [u8],
+) -> Result<(), Refusal> {
+    if let (Decision::Approve, Status::Moved { from }) = (decision, status)
+        && step.read(&step.store.approved_path(from))?.as_deref() == Some(value)
+    {
+        step.edit_approved(step.store.approved_path(from), Some(Cow::Borrowed(value)), None);
+    }
+    Ok(())
+}
+
+pub fn remove_candidate<'a>(
+    step: &mut Step<'a>,
+    decision: Decision,
+    change: &'a Change,
+) -> Result<(), Refusal> {
+    let path = step.store.candidate_path(&change.id);
+    match change.is_damaged() {
+        true => Ok(step.put_candidate(path, None)?),
+        false => step.remove_candidate(decision, [(&*path, &*change.new)]),
+    }
+}
+
+/// Copies another machine's candidate, whose file holds exactly its value.
+pub fn import<'a>(
+    step: &mut Step<'a>,
+    change: &'a Change,
+    record: Option<&Record>,
+) -> Result<(), Refusal> {
+    add_record(step.store, record)?;
+    mark_as_imported(step.store, change)?;
+    Ok(step
+        .put_candidate(step.store.candidate_path(&change.id), Some(Cow::Borrowed(&change.new)))?)
+}
+
 /// Adds an imported candidate's record. It counts only while the candidate exists, so it needs no undoing.
 pub fn add_record(store: &Store, record: Option<&Record>) -> Result<(), FileError> {
     let written = record.map_or(Ok(()), |record| store.append_records(&record.encode()));
@@ -91,7 +146,7 @@ pub fn add_record(store: &Store, record: Option<&Record>) -> Result<(), FileErro
 }
 
 /// Keeps a test that passes on this machine from withdrawing the imported candidate.
-pub fn mark_as_imported(store: &Store, change: &Change) -> Result<(), FileError> {
+fn mark_as_imported(store: &Store, change: &Change) -> Result<(), FileError> {
     let (path, line) = (store.imports_path(), store::import_line(&change.id, &change.new));
     let written = File::options()
         .create(true)

@@ -7,7 +7,7 @@
 use std::fmt::Write;
 use std::fs;
 
-use crate::common::{CHECKOUT, Project, dependency};
+use crate::common::{CHECKOUT, Project, SUITE_FEATURES, dependency};
 
 /// What the examples take for granted.
 const GIVEN: &str = r#"#![allow(unused)]
@@ -38,9 +38,8 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 #[test]
 fn every_example_compiles_and_passes() {
-    let features = ["csv", "filters", "json", "png", "ron", "toml", "yaml"];
-    let manifest =
-        dependency("tintype", &features) + &dependency("tintype-suite", &["property", "terminal"]);
+    let features = ["csv", "dir", "filters", "json", "png", "ron", "styles", "toml", "yaml"];
+    let manifest = dependency("tintype", &features) + &dependency("tintype-suite", &SUITE_FEATURES);
     let project = Project::package_with(
         "documented",
         &(manifest + "serde = { version = \"1\", features = [\"derive\"] }"),

@@ -14,7 +14,10 @@ fn the_libraries_work_with_the_lowest_versions_that_they_ask_for() {
     // Some features bring crates that themselves need a later serde or libc, and so hold those back.
     for features in [
         &["csv", "filters", "json"][..],
-        &["csv", "filters", "json", "png", "property", "ron", "terminal", "toml", "yaml"],
+        &[
+            "csv", "dir", "filters", "json", "png", "property", "ron", "styles", "terminal",
+            "toml", "yaml",
+        ],
     ] {
         let project = Project::package_with("lowest", &dependency("tintype-suite", features));
         project.harness_suite("a_tests", checks).remove("Cargo.lock");

@@ -1,14 +1,13 @@
 //! What a released version wrote, in `tests/stored`, must go on opening.
 #![cfg(unix)]
 
-use crate::common::{CHECKOUT, Project, dependency};
+use crate::common::{CHECKOUT, Project, SUITE_FEATURES, dependency};
 
 #[test]
 fn version_1_is_listed_approved_passed_and_undone() {
     let project = Project::package_with(
         "stored",
-        &(dependency("tintype", &["json"])
-            + &dependency("tintype-suite", &["property", "terminal"])),
+        &(dependency("tintype", &["json"]) + &dependency("tintype-suite", &SUITE_FEATURES)),
     );
     project.append("Cargo.toml", "[[test]]\nname = \"data_tests\"\nharness = false\n");
     project.run(&format!("cp -R '{CHECKOUT}/tests/stored/v1/.' .")).exits(0);

@@ -43,6 +43,8 @@ pub enum Target {
     File,
     /// The same for one of insta's files. Tests that match it send no event, so its other users are unknown.
     InstaFile,
+    /// A folder, whose candidate is a folder beside it.
+    Directory,
     /// A literal in Rust source.
     Literal { candidate: String },
     /// One case of a case file.
@@ -51,14 +53,14 @@ pub enum Target {
 
 impl Target {
     pub fn is_whole_file(&self) -> bool {
-        matches!(self, Target::File | Target::InstaFile)
+        matches!(self, Target::File | Target::InstaFile | Target::Directory)
     }
 }
 
 impl Mismatch {
     pub fn candidate_path(&self, store: &Store) -> PathBuf {
         match &self.target {
-            Target::File | Target::InstaFile => store.candidate_path(&self.id),
+            Target::File | Target::InstaFile | Target::Directory => store.candidate_path(&self.id),
             Target::Literal { candidate } | Target::Case { candidate } => {
                 store.root().join(candidate)
             }
@@ -96,6 +98,7 @@ impl AssertionEvent {
                     (id.fields(), if *is_first { "missing" } else { "differs" });
                 let (target, candidate) = match target {
                     Target::File | Target::InstaFile => ("file", ""),
+                    Target::Directory => ("directory", ""),
                     Target::Literal { candidate } => ("literal", &**candidate),
                     Target::Case { candidate } => ("case", &**candidate),
                 };
@@ -133,6 +136,7 @@ impl AssertionEvent {
             ("missing" | "differs", [path, fragment, location, target, candidate, description]) => {
                 let target = match &**target {
                     "file" => Target::File,
+                    "directory" => Target::Directory,
                     "literal" => Target::Literal { candidate: own(candidate) },
                     "case" => Target::Case { candidate: own(candidate) },
                     _ => return None,

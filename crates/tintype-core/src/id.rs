@@ -25,7 +25,13 @@ impl SnapshotId {
         SnapshotId { text: [path, "#", fragment].concat(), path_length: path.len() }
     }
 
-    /// The file that an approval changes, with `/` between its parts.
+    /// One file of a directory's snapshot. Its text is the file's own path.
+    #[cfg(feature = "command")]
+    pub fn in_directory(directory: &str, file: &str) -> SnapshotId {
+        SnapshotId { text: [directory, "/", file].concat(), path_length: directory.len() }
+    }
+
+    /// The file or folder that an approval changes, with `/` between its parts.
     pub fn path(&self) -> &str {
         &self.text[..self.path_length]
     }

@@ -9,6 +9,7 @@
 //! | Where approved files and candidates are | [`store`] |
 //! | What is stored about a candidate | [`record`], [`fragment`], [`sightings`] |
 //! | What an assertion tells its runner, and how | [`event`], [`current_run`] |
+//! | How a directory is stored, and how colours are | `directory` and `styles`, each behind a feature |
 //! | How a test shows a mismatch without the command | [`preview`], [`binary`], [`text`] |
 
 #![allow(missing_docs)]
@@ -16,6 +17,8 @@
 pub mod binary;
 pub mod block;
 pub mod current_run;
+#[cfg(feature = "dir")]
+pub mod directory;
 pub mod event;
 pub mod fields;
 pub mod fingerprint;
@@ -28,5 +31,7 @@ pub mod record;
 pub mod sightings;
 pub mod slug;
 pub mod store;
+#[cfg(feature = "styles")]
+pub mod styles;
 pub mod text;
 pub mod variant;

@@ -6,6 +6,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use super::binary::common_prefix;
+#[cfg(feature = "dir")]
+use super::directory::Tree;
 use super::event::{Mismatch, Target};
 use super::fragment::Fragment;
 use super::store::{self, Store};
@@ -42,20 +44,47 @@ pub fn invocation(store: &Store) -> String {
 /// The diff between a snapshot's approved file and its candidate.
 pub fn stored_diff(store: &Store, mismatch: &Mismatch) -> String {
     let read = |path: PathBuf| store::read(&path).ok().flatten().unwrap_or_default();
-    let candidate = read(mismatch.candidate_path(store));
+    let candidate = || read(mismatch.candidate_path(store));
     let about: String =
         mismatch.description.lines().map(|line| format!("  about:     {line}\n")).collect();
     about
         + &match mismatch.target {
-            Target::File => diff(&read(store.approved_path(&mismatch.id)), &candidate),
+            Target::File => diff(&read(store.approved_path(&mismatch.id)), &candidate()),
+            #[cfg(feature = "dir")]
+            Target::Directory => {
+                let read = |path: PathBuf| Tree::read(&path).ok().flatten().unwrap_or_default();
+                tree_diff(
+                    &read(store.approved_path(&mismatch.id)),
+                    &read(mismatch.candidate_path(store)),
+                )
+            }
+            #[cfg(not(feature = "dir"))]
+            Target::Directory => String::new(),
             Target::InstaFile => diff(
                 without_header(&read(store.approved_path(&mismatch.id))),
-                without_header(&candidate),
+                without_header(&candidate()),
             ),
-            Target::Literal { .. } | Target::Case { .. } => Fragment::decode(&candidate)
+            Target::Literal { .. } | Target::Case { .. } => Fragment::decode(&candidate())
                 .map(|fragment| diff(fragment.old.as_bytes(), fragment.new.as_bytes()))
                 .unwrap_or_default(),
         }
+}
+
+/// The files that differ, with the diffs of the first few.
+#[cfg(feature = "dir")]
+pub fn tree_diff(old: &Tree, new: &Tree) -> String {
+    const DIFFS: usize = 3;
+    let (differences, mut shown) = (old.differences(new), String::new());
+    for (index, file) in differences.iter().take(MAX_ROWS).enumerate() {
+        let _ = writeln!(shown, "{} {}", file.verb(), file.path);
+        if index < DIFFS {
+            shown += &diff(file.old.unwrap_or_default(), file.new.unwrap_or_default());
+        }
+    }
+    if let Some(more @ 1..) = differences.len().checked_sub(MAX_ROWS) {
+        let _ = writeln!(shown, "and {}", text::count(more, "more file"));
+    }
+    shown
 }
 
 /// What follows the second `---` line of one of insta's files.
@@ -156,6 +185,14 @@ pub fn diff(old: &[u8], new: &[u8]) -> String {
         let _ = writeln!(shown, "(bytes that are not text differ at offset {first_change})");
     } else if shown_rows == MAX_ROWS || old_lines.len().max(new_lines.len()) == WINDOW {
         shown += "(only the start of the diff is shown)\n";
+    }
+    #[cfg(feature = "styles")]
+    {
+        let lines = |sign| {
+            Vec::from_iter(rows.iter().filter(|row| row.0 == sign).map(|row| row.1.as_bytes()))
+        };
+        let note = super::styles::changes::note([old, new], &lines('-'), &lines('+'));
+        shown.extend(note.map(|note| format!("note: {note}\n")));
     }
     if let Some(difference) = subtle_difference(old, new) {
         let _ = writeln!(shown, "note: {difference}");

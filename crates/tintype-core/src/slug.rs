@@ -97,7 +97,7 @@ pub fn without_hash(part: &str) -> Option<&str> {
 }
 
 /// Windows reserves these device names, with any extension.
-fn is_reserved(slug: &str) -> bool {
+pub(crate) fn is_reserved(slug: &str) -> bool {
     matches!(
         slug.as_bytes(),
         b"con"

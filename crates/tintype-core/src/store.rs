@@ -18,6 +18,8 @@ pub const MAX_SNAPSHOT_BYTES: u64 = 256 << 20;
 pub const ROOT_VARIABLE: &str = "TINTYPE_WORKSPACE_ROOT";
 pub const PENDING_VARIABLE: &str = "TINTYPE_PENDING_DIR";
 pub const STATE: &str = ".tintype/state";
+/// The file that every snapshot of a directory has, and that tells it from any other folder.
+pub const INDEX: &str = ".tintype-dir";
 /// Stands for `..` in a pending folder, which must hold all of its candidates.
 const UP: &str = "@up/";
 
@@ -128,20 +130,15 @@ impl Store {
     }
 
     /// The record goes first, so that no interruption leaves the candidate without one.
-    pub fn propose(&self, record: &Record, bytes: &[u8]) -> io::Result<()> {
+    pub fn propose(
+        &self,
+        record: &Record,
+        write: &dyn Fn(&Path) -> io::Result<()>,
+    ) -> io::Result<()> {
         let lock = self.open_candidate_lock()?;
         lock.lock_shared()?;
         self.append_records(&record.encode())?;
-        let path = self.candidate_path(&record.id);
-        if matches!(read(&path), Ok(Some(present)) if present == bytes) {
-            // Its time tells whether the source has been edited since the record was made.
-            let _ = fs::set_times(
-                &path,
-                fs::FileTimes::new().set_modified(std::time::SystemTime::now()),
-            );
-            return Ok(());
-        }
-        replace(&path, bytes, None)
+        write(&self.candidate_path(&record.id))
     }
 
     pub fn append_records(&self, lines: &str) -> io::Result<()> {
@@ -163,7 +160,7 @@ impl Store {
             text.split_inclusive('\n').map(str::to_owned).collect()
         });
         !imports.is_empty()
-            && fs::read(candidate).is_ok_and(|bytes| imports.contains(&import_line(id, &bytes)))
+            && matches!(read_whole(candidate), Ok(Some(bytes)) if imports.contains(&import_line(id, &bytes)))
     }
 
     /// Removes the candidate of a snapshot that matches again, unless it speaks for another machine.
@@ -182,6 +179,10 @@ impl Store {
         }
         let lock = self.open_candidate_lock()?;
         lock.lock_shared()?;
+        #[cfg(feature = "dir")]
+        if is_directory_snapshot(path) {
+            return super::directory::staging::Staging::beside(path).replace(None);
+        }
         remove(path)
     }
 }
@@ -255,11 +256,18 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
+/// Like [`read`], but a directory's snapshot gives its packed tree.
+pub fn read_whole(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    #[cfg(feature = "dir")]
+    if is_directory_snapshot(path) {
+        return super::directory::Tree::read_packed(path);
+    }
+    read(path)
+}
+
 /// Puts `bytes` at `path` in one step: a reader sees the old file or the new one, never a part.
 pub fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
-    static COUNTER: AtomicU64 = AtomicU64::new(0);
-    let serial = COUNTER.fetch_add(1, Ordering::Relaxed);
-    let temporary = path.with_file_name(format!(".tintype-{}-{serial}.tmp", process::id()));
+    let temporary = temporary_beside(path);
     let mut file = File::create(&temporary).or_else(|_| {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         File::create(&temporary)
@@ -273,7 +281,22 @@ pub fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) 
     })
 }
 
-/// Whether [`replace`] gave a file this name.
+pub(crate) fn temporary_beside(path: &Path) -> PathBuf {
+    static COUNTER: AtomicU64 = AtomicU64::new(0);
+    let serial = COUNTER.fetch_add(1, Ordering::Relaxed);
+    path.with_file_name(format!(".tintype-{}-{serial}.tmp", process::id()))
+}
+
+/// For a candidate that is proposed again. Its time tells whether the source has been edited since its record was made.
+pub fn touch(path: &Path) {
+    let _ = fs::set_times(path, fs::FileTimes::new().set_modified(std::time::SystemTime::now()));
+}
+
+pub fn is_directory_snapshot(path: &Path) -> bool {
+    path.join(INDEX).is_file()
+}
+
+/// Whether a file or folder has this name only until it replaces another.
 #[cfg(feature = "command")]
 pub fn is_temporary(name: &str) -> bool {
     name.starts_with(".tintype-") && name.ends_with(".tmp")

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
+use tintype_core::store;
 use tintype_runner::pool::catalog::InvalidSuite;
 
 /// Deeper than this, the folder holds a loop of symbolic links.
@@ -20,6 +21,10 @@ pub fn inputs(folder: &Path) -> Result<Vec<String>, InvalidSuite> {
 fn collect(dir: &Path, prefix: &str, depth: usize, inputs: &mut Vec<String>) -> io::Result<()> {
     if depth > MAX_DEPTH {
         return Err(io::Error::other(format!("{prefix} is more than {MAX_DEPTH} folders deep")));
+    }
+    // A test may keep a directory's snapshot under any name.
+    if depth > 0 && store::is_directory_snapshot(dir) {
+        return Ok(());
     }
     for entry in fs::read_dir(dir)? {
         let entry = entry?;

@@ -10,9 +10,11 @@ use tintype_core::event::AssertionEvent;
 use tintype_core::store::Store;
 
 use crate::case::Case;
+#[cfg(feature = "dir")]
+pub use crate::contents::Item;
 pub use crate::failure::{fail_if_exiting, report};
 pub use crate::wrapped_lines::{WrappedLine, note as note_wrapped_line};
-use crate::{Context, claims, collector};
+use crate::{Context, claims, collector, leak};
 
 /// From now on, assertions in this process hand their events to `collect` and do not panic.
 pub fn collect_with(collect: fn(AssertionEvent)) {
@@ -57,9 +59,41 @@ pub fn is_variant(context: &Context) -> bool {
     !context.options().variants.is_empty()
 }
 
-/// The same case with none of the context's choices.
-pub fn plain(context: &Context) -> Context {
-    Context::of(context.case())
+/// The context for a case that runs in the temporary folder `dir`. Before any of its own filters, the folder's path
+/// becomes `with`, and its name alone `name_with`.
+pub fn in_temporary_dir(
+    context: &Context,
+    dir: &Path,
+    with: &str,
+    name_with: &'static str,
+) -> Context {
+    let name = dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let scrubbing = Context::of(context.case()).scrub_path(dir, with);
+    context.changed(None, |options| {
+        let mut first = scrubbing.options().cleanup.rewrites.clone();
+        first.push(leak::keep(move |text: &str, _: &mut _| {
+            text.match_indices(&name)
+                .map(|(at, _)| (at..at + name.len(), name_with.to_owned()))
+                .collect()
+        }));
+        options.cleanup.rewrites.splice(..0, first);
+        Ok(())
+    })
+}
+
+/// What a directory holds, after the context's clean-up.
+#[cfg(feature = "dir")]
+pub fn contents(context: &Context, dir: &Path) -> Result<crate::contents::Contents, String> {
+    context
+        .options()
+        .check()
+        .and_then(|()| crate::contents::read(context, dir))
+        .map_err(|error| error.to_string())
+}
+
+#[cfg(feature = "styles")]
+pub fn keeps_styles(context: &Context) -> bool {
+    context.options().cleanup.keeps_styles
 }
 
 /// The bytes after the context's filters.
@@ -71,11 +105,6 @@ pub fn cleaned(context: &Context, bytes: &[u8]) -> Vec<u8> {
         panic!("{cause}");
     }
     cleaned.into_owned()
-}
-
-/// A terminal's frames with rows joined wherever the context's filters match across the screen's edge.
-pub fn mended(context: &Context, frames: &str) -> String {
-    context.options().cleanup.mended(frames).into_owned()
 }
 
 /// Text for a report, after the context's clean-up.

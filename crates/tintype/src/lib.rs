@@ -14,13 +14,16 @@
 //! how the value is cleaned up, and its format.
 //!
 //! There are no default features. `json`, `yaml`, `toml`, `ron` and `csv` each add a format, and with
-//! it redactions; `filters` adds regular expressions; `png` adds images.
+//! it redactions; `filters` adds regular expressions; `png` adds images; `dir` adds directories; `styles` adds a
+//! terminal's colours.
 
 mod api;
 mod case;
 mod claims;
 mod cleanup;
 mod collector;
+#[cfg(feature = "dir")]
+mod contents;
 mod context;
 mod error;
 mod expect;
@@ -32,6 +35,7 @@ mod inline;
 mod leak;
 mod origin;
 mod root;
+mod slot;
 mod source_file;
 mod spool;
 #[cfg(feature = "serde")]

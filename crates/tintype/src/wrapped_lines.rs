@@ -3,8 +3,11 @@
 //! A recorded screen is a plain string by the time that it is asserted on. So the recorder notes its wrapped
 //! lines here, and clean-up joins the rows of one wherever a filter would match across the cut.
 
-use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
+
+use tintype_core::binary::common_prefix;
+
+use crate::cleanup::draft::Draft;
 
 /// One printed line that takes several rows of the screen.
 #[derive(PartialEq)]
@@ -32,20 +35,28 @@ pub fn forget_all() {
     LINES.lock().unwrap_or_else(PoisonError::into_inner).clear();
 }
 
-/// The text with each cut undone that makes a difference to `clean`, which cleans pieces and joins them.
-pub fn mended<'a>(text: &'a str, clean: &dyn Fn(&[String]) -> String) -> Cow<'a, str> {
-    let shown = |rows: &[String]| Vec::from_iter(rows.iter().map(|row| row.trim_end())).join("\n");
-    let mut text = Cow::Borrowed(text);
-    for WrappedLine { hidden, rows } in LINES.lock().unwrap_or_else(PoisonError::into_inner).iter()
-    {
-        let before = shown(rows);
-        if before.trim().is_empty() || !text.contains(&before) {
-            continue;
+/// Undoes each cut that makes a difference to `clean`, which cleans pieces and joins them.
+pub fn mend(draft: &mut Draft<'_>, clean: &dyn Fn(&[String]) -> String) {
+    let trimmed =
+        |rows: &[String]| Vec::from_iter(rows.iter().map(|row| row.trim_end())).join("\n");
+    // A frame keeps the spaces at the end of a row if they have a style.
+    let whole = |rows: &[String]| rows.join("\n").trim_end().to_owned();
+    for line in LINES.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        for shown in [trimmed, whole] {
+            let before = shown(&line.rows);
+            if !before.trim().is_empty() && draft.text.contains(&before) {
+                replace(draft, &before, &shown(&line.with_harmless_cuts(clean)));
+            }
         }
-        let mut pieces = vec![format!("{hidden}{}", rows.concat())];
+    }
+}
+
+impl WrappedLine {
+    fn with_harmless_cuts(&self, clean: &dyn Fn(&[String]) -> String) -> Vec<String> {
+        let mut pieces = vec![format!("{}{}", self.hidden, self.rows.concat())];
         let wanted = clean(&pieces);
-        let mut cut = hidden.len();
-        for row in rows {
+        let mut cut = self.hidden.len();
+        for row in &self.rows {
             let mut tried = pieces.clone();
             let rest = tried[pieces.len() - 1].split_off(cut);
             tried.push(rest);
@@ -54,10 +65,19 @@ pub fn mended<'a>(text: &'a str, clean: &dyn Fn(&[String]) -> String) -> Cow<'a,
             }
             cut += row.len();
         }
-        let after = shown(&pieces[usize::from(pieces[0] == *hidden)..]);
-        if after != before {
-            text = Cow::Owned(text.replace(&before, &after));
-        }
+        pieces.split_off(usize::from(pieces[0] == self.hidden))
     }
-    text
+}
+
+/// What the two start and end with stays, and so keeps its styles.
+fn replace(draft: &mut Draft<'_>, before: &str, after: &str) {
+    let start = before.floor_char_boundary(common_prefix(before.as_bytes(), after.as_bytes()));
+    let ends = before[start..].chars().rev().zip(after[start..].chars().rev());
+    let kept: usize = ends.take_while(|(a, b)| a == b).map(|it| it.0.len_utf8()).sum();
+    let middle = |(at, _)| {
+        (at + start..at + before.len() - kept, after[start..after.len() - kept].to_owned())
+    };
+    let replacements =
+        draft.text.match_indices(before).filter(|_| before != after).map(middle).collect();
+    draft.replace(&replacements);
 }

@@ -1,5 +1,7 @@
 //! `tintype snapshots approve` and `reject`.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use tintype_core::text::{count, one_line};
 use tintype_runner::exit::Exit;
@@ -14,7 +16,7 @@ use crate::review::apply::Applier;
 use crate::review::ci;
 use crate::review::outcome::Outcome;
 use crate::snapshots::step::{Decision, Skipped};
-use crate::snapshots::{AnyCandidate, Basis, Change};
+use crate::snapshots::{self, AnyCandidate, Basis, Change, Reach};
 
 const NAMED: usize = 20;
 const MAY_BE_OUTDATED: &str =
@@ -68,27 +70,28 @@ fn decide(app: &App, choice: &Choice, decision: Decision) -> Result<Exit> {
     let lock = may_be_running
         .then(|| WorkspaceLock::take(&workspace, IfLocked::Wait, app.console))
         .transpose()?;
-    let candidates = choice.queries.find(app, &workspace)?;
+    let candidates = choice.queries.find(app, &workspace, Reach::File)?;
     let indices = match (&choice.groups[..], &choice.rules[..]) {
         ([], []) => (0..candidates.changes().len()).collect(),
         (ids, []) => in_groups(&Analysis::of(candidates.changes()), ids)?,
         (_, ids) => by_rules(app, &Analysis::of(candidates.changes()), ids, decision)?,
     };
     let mut chosen = Vec::from_iter(indices.into_iter().map(|index| candidates.get(index)));
-    let is_named =
-        |it: &Change| choice.queries.queries.iter().any(|query| query.is_whole_id(&it.id));
+    let is_named = |it: &Change| {
+        choice.queries.queries.iter().any(|query| query.is_whole_id(it.snapshot_id()))
+    };
     let doubtful = chosen.extract_if(.., |it| {
         decision == Decision::Approve
             && it.change.basis == Basis::MayBeOutdated
             && !is_named(it.change)
     });
-    let doubtful = Vec::from_iter(doubtful.map(|it| Skipped::new(&it.change.id, &MAY_BE_OUTDATED)));
+    let doubtful = snapshot_ids(doubtful.map(|it| it.change));
     let mut outcome = match choice.dry_run {
         true => foresee(&chosen, decision),
         false => Applier::new(&workspace, lock.as_ref(), app.console).decide(decision, &chosen)?,
     };
 
-    outcome.skipped.extend(doubtful);
+    outcome.skipped.extend(doubtful.iter().map(|id| Skipped::new(id, &MAY_BE_OUTDATED)));
     let (verb, past) = if decision == Decision::Approve {
         ("approve", "Approved")
     } else {
@@ -127,11 +130,18 @@ fn by_rules(
     let descriptions = analysis.descriptions();
     let is_chosen = named("rule", ids, &Vec::from_iter(descriptions.iter().map(|it| &*it.id)))?;
     let rules = |change: usize| analysis.rules_of(change).iter().map(|&rule| is_chosen[rule]);
-    let (chosen, left): (Vec<usize>, Vec<usize>) =
+    let (mut chosen, mut left): (Vec<usize>, Vec<usize>) =
         analysis.applicable().filter(|&change| rules(change).any(|it| it)).partition(|&change| {
             decision == Decision::Reject
                 || (analysis.is_explained(change) && rules(change).all(|it| it))
         });
+    if decision == Decision::Approve {
+        let partial = snapshots::partly_among(chosen.iter().map(|&it| &analysis.changes[it]));
+        left.extend(
+            chosen.extract_if(.., |it| partial.contains(analysis.changes[*it].snapshot_id())),
+        );
+    }
+    let left = snapshot_ids(left.iter().map(|&it| &analysis.changes[it]));
     if !left.is_empty() {
         app.console.status(&format!(
             "Left pending, for changes besides these rules: {}.",
@@ -154,12 +164,13 @@ fn named(noun: &str, ids: &[String], known: &[&str]) -> Result<Vec<bool>, Proble
 
 /// What `--dry-run` reports.
 fn foresee(candidates: &[AnyCandidate<'_>], decision: Decision) -> Outcome {
-    let mut outcome = Outcome::default();
-    for AnyCandidate { change, .. } in candidates {
-        match change.obstacle().filter(|_| decision == Decision::Approve) {
-            Some(obstacle) => outcome.skipped.push(Skipped::new(&change.id, obstacle)),
-            None => outcome.done.push(change.id.to_string()),
-        }
-    }
-    outcome
+    let (allowed, skipped) = snapshots::decidable(decision, candidates);
+    Outcome { done: snapshot_ids(allowed.iter().map(|it| it.change)), skipped, mark: None }
+}
+
+/// A directory is named once, however many of its files are among the changes.
+fn snapshot_ids<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<String> {
+    let mut directories = HashSet::new();
+    let firsts = changes.filter(|it| it.part_of.is_none() || directories.insert(it.snapshot_id()));
+    firsts.map(|it| it.snapshot_id().to_owned()).collect()
 }

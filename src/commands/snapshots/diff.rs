@@ -7,6 +7,7 @@ use super::source::Source;
 use crate::commands::app::{App, ListFormat};
 use crate::report::json;
 use crate::report::overview::DiffOptions;
+use crate::snapshots::Reach;
 
 /// Print the candidates' diffs, and change nothing
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let found = args.source.find(app)?;
+    let found = args.source.find(app, Reach::File)?;
     let options = DiffOptions { is_grouped: args.groups, is_full: args.full };
     match args.format {
         ListFormat::Pretty => {

@@ -7,6 +7,7 @@ use super::source::Source;
 use crate::commands::app::{App, ListFormat};
 use crate::conflicts::Unmerged;
 use crate::report::list;
+use crate::snapshots::Reach;
 
 /// List the candidates, one a line, and any snapshots that git has as unmerged
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let (found, is_json) = (args.source.find(app)?, args.format == ListFormat::Json);
+    let (found, is_json) = (args.source.find(app, Reach::File)?, args.format == ListFormat::Json);
     let mut text = if is_json {
         list::json(found.changes(), args.groups)
     } else {

@@ -8,7 +8,7 @@ use crate::commands::completions;
 use crate::conflicts::Unmerged;
 use crate::discovery::workspace::Workspace;
 use crate::snapshots::query::Query;
-use crate::snapshots::{Candidates, Inventory};
+use crate::snapshots::{Candidates, Inventory, Reach};
 
 #[derive(clap::Args)]
 pub struct Queries {
@@ -19,10 +19,10 @@ pub struct Queries {
 }
 
 impl Queries {
-    pub fn find(&self, app: &App, workspace: &Workspace) -> Result<Candidates> {
+    pub fn find(&self, app: &App, workspace: &Workspace, reach: Reach) -> Result<Candidates> {
         let inventory = Inventory::search(&workspace.store)?;
         inventory.complaints().iter().for_each(|complaint| app.console.warning(complaint));
-        let mut candidates = inventory.read_matching(&self.queries)?;
+        let mut candidates = inventory.read_matching(&self.queries, reach)?;
         Unmerged::mark_sides(&workspace.store, candidates.changes_mut());
         candidates.write_views();
         Ok(candidates)

@@ -11,6 +11,7 @@ use super::source::{Changes, Source};
 use crate::commands::app::App;
 use crate::report::markdown::Comment;
 use crate::report::page::Page;
+use crate::snapshots::Reach;
 use crate::snapshots::files;
 
 /// Write the changes as one self-contained HTML page, or as a comment for a pull request
@@ -35,7 +36,7 @@ enum Format {
 }
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
-    let found = args.source.find(app)?;
+    let found = args.source.find(app, Reach::File)?;
     let (changes, note) = (found.changes(), found.note());
     let (invocation, noun, flags) = match &found.changes {
         Changes::Pending(_) => (Some(&*app.invocation), "candidate", String::new()),

@@ -6,6 +6,7 @@ use tintype_runner::exit::Exit;
 use super::source::{Changes, Found, Source};
 use crate::commands::app::App;
 use crate::review::{ci, interactive, notes};
+use crate::snapshots::Reach;
 
 /// Show each change, and ask
 ///
@@ -27,7 +28,7 @@ pub struct Args {
 
 pub fn run(app: &App, args: Args) -> Result<Exit> {
     ci::check_may_approve(args.on_ci || args.source.is_committed())?;
-    let found = args.source.find(app)?;
+    let found = args.source.find(app, Reach::Directory)?;
     found.note().into_iter().try_for_each(|note| app.console.print(&format!("{note}\n")))?;
     if found.changes().is_empty() {
         app.console.conclude("Nothing to review.\n")?;

@@ -12,7 +12,7 @@ use crate::discovery::settings::{self, Settings};
 use crate::discovery::workspace::Workspace;
 use crate::git::Repository;
 use crate::report::text::Presenter;
-use crate::snapshots::{Candidates, Change, query};
+use crate::snapshots::{Candidates, Change, Reach, query};
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -55,11 +55,11 @@ impl Source {
         self.base.is_some()
     }
 
-    pub fn find(&self, app: &App) -> Result<Found> {
+    pub fn find(&self, app: &App, reach: Reach) -> Result<Found> {
         let workspace = app.nearest_workspace()?;
         let changes = match &self.base {
             Some(base) => self.committed(base, &workspace)?,
-            None => Changes::Pending(self.queries.find(app, &workspace)?),
+            None => Changes::Pending(self.queries.find(app, &workspace, reach)?),
         };
         Ok(Found { workspace, changes })
     }

@@ -8,12 +8,16 @@ mod syrupy;
 use std::collections::HashSet;
 
 use glob::Pattern;
+use tintype_core::directory::names;
 use tintype_core::id::SnapshotId;
-use tintype_core::store::is_extension;
+use tintype_core::store::{INDEX, is_extension};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::snapshot::{Contents, Entry, Snapshot};
 use crate::snapshots::insta::snap_file::SnapFile;
+
+const APPROVED_ENDING: &str = ".expected.dir/";
+const CANDIDATE_ENDING: &str = ".expected.new.dir/";
 
 /// Tells snapshot files by their paths from the top of the repository.
 pub struct Naming<'a> {
@@ -24,6 +28,12 @@ pub struct Naming<'a> {
 impl Naming<'_> {
     /// Whether all of the file is snapshots. Rust source only has some in it.
     pub fn is_snapshot_file(&self, path: &str) -> bool {
+        if let Some(file) = in_directory(path) {
+            return file == INDEX || !file.split('/').any(names::is_reserved);
+        }
+        if path.contains(CANDIDATE_ENDING) {
+            return false;
+        }
         let name = path.rsplit('/').next().unwrap_or(path);
         let has_data_after = |mark: &str| {
             name.rsplit_once(mark).is_some_and(|(_, extension)| is_extension(extension))
@@ -53,6 +63,11 @@ impl Naming<'_> {
     pub(super) fn may_hold_snapshots(&self, path: &str) -> bool {
         path.ends_with(".rs") || self.is_snapshot_file(path)
     }
+}
+
+/// The rest of the path, if it is inside the snapshot of a directory.
+pub fn in_directory(path: &str) -> Option<&str> {
+    Some(path.split_once(APPROVED_ENDING)?.1)
 }
 
 /// Divides the old and the new version of a file, each a path and its bytes. If either cannot be divided, both stay
@@ -96,6 +111,10 @@ fn whole(path: &str, value: Vec<u8>, spelling: u64) -> Snapshot {
 
 /// `None` for a file that is just its bytes.
 fn named(path: &str, bytes: &[u8]) -> Option<Vec<Snapshot>> {
+    if let Some(file) = in_directory(path) {
+        // An index with no lines is no part of its directory's value.
+        return (file == INDEX && bytes.is_empty()).then(Vec::new);
+    }
     let text = || Some(str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}'));
     let entries = match path.rsplit('.').next()? {
         "ambr" => syrupy::entries(text()?)?,

@@ -73,7 +73,7 @@ impl Description {
             reach: format!(
                 "{}, {}",
                 count(rule.places.len(), "place"),
-                count(rule.snapshots(edits).len(), "snapshot")
+                count(rule.snapshots(edits).len(), analysis.noun)
             ),
             is_example_stated: !stated_lines.is_empty(),
             example: match stated_lines.is_empty() {

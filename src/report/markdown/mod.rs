@@ -47,7 +47,7 @@ impl Comment<'_> {
         let analysis = Analysis::of(self.changes);
         let title = match (self.changes.len(), analysis.rules().len()) {
             (0, _) => "No snapshot changed".to_owned(),
-            (total, 0) => format!("{} changed", count(total, "snapshot")),
+            (total, 0) => format!("{} changed", count(total, analysis.noun)),
             _ => analysis.summary(),
         };
         let mut text = format!(

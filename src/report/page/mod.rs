@@ -52,7 +52,7 @@ impl Page<'_> {
             (0..self.changes.len()).filter(|&it| self.changes[it].obstacle().is_some()),
         );
         let total = count(
-            self.changes.len(),
+            self.changes.chunk_by(Change::is_decided_with).count(),
             if self.invocation.is_some() { "candidate" } else { "changed snapshot" },
         );
         let page = html! {
@@ -77,7 +77,7 @@ impl Page<'_> {
                         @for section in rules.iter().chain(&remainders) { (section) }
                         @if !explained.is_empty() {
                             details.group open {
-                                summary { b { (count(explained.len(), "snapshot")) " that the rules explain in full" } }
+                                summary { b { (count(explained.len(), analysis.noun)) " that the rules explain in full" } }
                                 @if rules.len() > 1 { (self.command("approve", &self.rule_target(descriptions.iter().map(|it| &it.id)))) }
                                 (self.members(&explained))
                             }
@@ -103,7 +103,7 @@ impl Page<'_> {
         html! {
             details.group open[is_open] data-text=[(members.len() == 1).then(|| search_text(shown))] {
                 summary {
-                    @if members.len() > 1 { b { (count(members.len(), "snapshot")) } " " }
+                    @if members.len() > 1 { b { (count(members.len(), analysis.noun)) } " " }
                     span.status { (shown.status.label()) } " " code { (one_line(&shown.id)) }
                     @if !numbers.is_empty() { " " span.status { "besides rule " (numbers.join(", ")) } }
                 }
@@ -126,15 +126,15 @@ impl Page<'_> {
         html! { div.members { @for member in members.par_iter().map(member).collect::<Vec<_>>() { (member) } } }
     }
 
-    /// For exactly these snapshots.
+    /// For exactly these snapshots. A directory is decided as a whole.
     fn commands(&self, members: &[usize]) -> Markup {
-        let target = match members {
-            [only] => shell_operand(&self.changes[*only].id),
+        let mut ids = Vec::from_iter(members.iter().map(|&it| self.changes[it].snapshot_id()));
+        ids.dedup();
+        let target = match ids[..] {
+            [only] => shell_operand(only),
             _ => {
                 String::from("--")
-                    + &String::from_iter(
-                        members.iter().map(|&it| format!(" {}", shell_word(&self.changes[it].id))),
-                    )
+                    + &String::from_iter(ids.iter().map(|id| format!(" {}", shell_word(id))))
             }
         };
         html! { (self.command("approve", &target)) (self.command("reject", &target)) }

@@ -8,6 +8,8 @@ use tintype_core::text::count;
 pub enum Fate {
     /// This many of its rules, and its remainder, have yet to be accepted.
     Waiting(usize),
+    /// All of it is accepted, but another file of its directory is not yet.
+    Accepted,
     Approved,
     Rejected,
     Ignored,
@@ -23,7 +25,7 @@ pub struct Ledger {
 
 /// What came of a review. It displays as the review's last line.
 pub struct Tally {
-    /// The indices of the approved changes.
+    /// The index of a change of each approved snapshot.
     pub approved: Vec<usize>,
     pub rejected: Vec<usize>,
     /// The title of each rule that was rejected, with the changes that were rejected by it.
@@ -69,14 +71,16 @@ impl Ledger {
         }
     }
 
-    pub fn tally(&self) -> Tally {
-        let with = |fate: Fate| (0..self.fates.len()).filter(move |&it| self.fates[it] == fate);
+    /// `snapshots` has one change of each.
+    pub fn tally(&self, snapshots: &[usize]) -> Tally {
+        let with = |fate: Fate| snapshots.iter().copied().filter(move |&it| self.fates[it] == fate);
         Tally {
             approved: with(Fate::Approved).collect(),
             rejected: with(Fate::Rejected).collect(),
             rejected_rules: Vec::new(),
             ignored: with(Fate::Ignored).count(),
-            unasked: (0..self.fates.len()).filter(|&it| self.is_waiting(it)).count(),
+            unasked: snapshots.iter().filter(|&&it| self.is_waiting(it)).count()
+                + with(Fate::Accepted).count(),
             failed: with(Fate::Failed).count(),
         }
     }

@@ -1,6 +1,7 @@
 //! The course of a review: the rules first, and then what they leave. A snapshot is approved once all of its changes
 //! are accepted.
 
+mod directories;
 mod ledger;
 mod question;
 
@@ -97,7 +98,10 @@ pub fn review(
     let mut session =
         Session { reviewer, decider, subjects, questions, ledger, counter, history: Vec::new() };
     while session.ask_next()? && !interrupt::is_requested() {}
-    let mut tally = session.ledger.tally();
+    let starts_snapshot =
+        |&index: &usize| index == 0 || !changes[index].is_decided_with(&changes[index - 1]);
+    let mut tally =
+        session.ledger.tally(&Vec::from_iter((0..changes.len()).filter(starts_snapshot)));
     for rule in session
         .history
         .iter()
@@ -217,6 +221,14 @@ impl Session<'_> {
             Question::Diff(diff) if diff.part + 1 < diff.parts => {
                 "[a]pprove this part, [r]eject all, [i]gnore".to_owned()
             }
+            Question::Diff(DiffQuestion { members, .. })
+                if let [only] = members[..]
+                    && self.subjects.analysis.changes[only]
+                        .part_of
+                        .is_some_and(|it| it.changed_files > 1) =>
+            {
+                "[a]pprove this file, [r]eject the directory, [i]gnore it".to_owned()
+            }
             Question::Diff(diff) if diff.members.len() > 1 => for_all(diff.members.len()),
             Question::Diff(_) => "[a]pprove, [r]eject, [i]gnore".to_owned(),
         }
@@ -242,7 +254,9 @@ impl Session<'_> {
             self.counter.ahead += follow_up.prompts();
             self.questions.push_front(follow_up);
         }
-        if !answer.rules.is_empty() && matches!(answer.verb, Verb::Reject | Verb::Ignore) {
+        let concerns_other_questions =
+            !answer.rules.is_empty() || self.first_change(question, answer).part_of.is_some();
+        if concerns_other_questions && matches!(answer.verb, Verb::Reject | Verb::Ignore) {
             self.counter.ahead = self
                 .questions
                 .iter()
@@ -318,6 +332,11 @@ impl Session<'_> {
 
     /// Approves, rejects or ignores the snapshots.
     fn settle(&mut self, verb: Verb, snapshots: &[usize]) -> Result<Effect> {
+        let changes = self.subjects.analysis.changes;
+        let snapshots = &match verb {
+            Verb::Approve => directories::accept(changes, &mut self.ledger, snapshots),
+            _ => directories::widened(changes, snapshots),
+        };
         let (decision, fate) = match verb {
             _ if snapshots.is_empty() => return Ok(Effect::default()),
             Verb::Approve => (Decision::Approve, Fate::Approved),
@@ -331,7 +350,7 @@ impl Session<'_> {
         outcome.complaints().for_each(|complaint| self.reviewer.error(&complaint));
         let done: HashSet<&str> = outcome.done.iter().map(String::as_str).collect();
         for &snapshot in snapshots {
-            let is_done = done.contains(&*self.subjects.analysis.changes[snapshot].id);
+            let is_done = done.contains(changes[snapshot].snapshot_id());
             self.ledger.set(snapshot, if is_done { fate } else { Fate::Failed });
         }
         Ok(Effect { follow_ups: Vec::new(), mark: outcome.mark })

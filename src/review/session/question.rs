@@ -153,7 +153,11 @@ impl<'a> Subjects<'a> {
             String::new()
         };
         if !is_brief {
-            let banner = presenter.banner(&format!("{} snapshot{part}", change.status.label()));
+            let banner = presenter.banner(&format!(
+                "{} {}{part}",
+                change.status.label(),
+                content::noun([change])
+            ));
             let gap = if others.is_empty() { "" } else { "\n" };
             return format!("\n{banner}{}\n{diff}{gap}{others}\n", presenter.heading(change));
         }

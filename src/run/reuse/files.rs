@@ -34,7 +34,7 @@ pub enum Role {
     /// A snapshot in Tintype's store or of insta's, a candidate, a log beside a manifest, or an editor's swap file.
     /// These come and go in every loop.
     Transient,
-    /// Any other `.expected` file. A test may ask whether there is one.
+    /// Any other `.expected` file, or a file of a directory's snapshot. A test may ask whether there is one.
     Golden,
     Rust,
     /// What Cargo has built for tests to start or load.
@@ -92,25 +92,34 @@ impl Files {
                 continue;
             }
             let mut found = Vec::from_iter(fs::metadata(&tree).ok().map(|it| (tree, it)));
+            // Whether those are files of a directory's snapshot, whose names say nothing of what they are for.
+            let mut are_in_snapshot = false;
             loop {
                 for (path, metadata) in found.drain(..) {
+                    let is_snapshot = metadata.is_dir() && store::is_directory_snapshot(&path);
                     let is_left_out = scan.now.contains(&path)
                         || roots.excluded.contains(&path)
+                        || (is_snapshot && path.to_string_lossy().ends_with(".expected.new.dir"))
                         || (metadata.is_dir()
                             && !listed.contains(&path)
                             && walk::is_generated(&path));
                     if !is_left_out {
-                        scan.note(&path, role_of(&path, &metadata), &metadata);
+                        let is_golden = are_in_snapshot && metadata.is_file();
+                        let role = if is_golden { Role::Golden } else { role_of(&path, &metadata) };
+                        scan.note(&path, role, &metadata);
                         trees.extend(
                             metadata.is_symlink().then(|| fs::canonicalize(&path).ok()).flatten(),
                         );
-                        folders.extend(metadata.is_dir().then_some(path));
+                        folders.extend(
+                            metadata.is_dir().then_some((path, are_in_snapshot || is_snapshot)),
+                        );
                     }
                 }
                 if scan.now.0.len() > MAX_FILES {
                     return None;
                 }
-                let Some(folder) = folders.pop() else { break };
+                let Some((folder, is_in_snapshot)) = folders.pop() else { break };
+                are_in_snapshot = is_in_snapshot;
                 let entries = fs::read_dir(folder).into_iter().flatten().flatten();
                 found.extend(entries.filter_map(|it| Some((it.path(), it.metadata().ok()?))));
             }

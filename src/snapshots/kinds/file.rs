@@ -9,7 +9,7 @@ use tintype_core::record::Record;
 use tintype_core::store;
 
 use crate::snapshots::change::{Change, Status};
-use crate::snapshots::files::FileError;
+use crate::snapshots::files::{FileError, Form};
 use crate::snapshots::insta::snap_file::SnapFile;
 use crate::snapshots::kind::{Candidate, Kind, Listed, Read};
 use crate::snapshots::ports::Ports;
@@ -20,7 +20,6 @@ use crate::snapshots::{files, whole_file};
 pub struct File;
 
 pub struct FileDetail {
-    pending: PathBuf,
     record: Option<Record>,
     /// The files of the insta snapshot that it replaces, as they were shown.
     replaced: Vec<(PathBuf, Vec<u8>)>,
@@ -48,16 +47,15 @@ impl Kind for File {
         path: &str,
         listed: &[(&SnapshotId, &())],
     ) -> Vec<Read<FileDetail>> {
-        let read = whole_file::read(search, listed[0].0, search.records.latest(path));
+        let read = whole_file::read(search, listed[0].0, Form::File, search.records.latest(path));
         // Beside a file whose fragments have candidates, a `.new` without a record is only a view of those.
         let has_fragments = || {
             search.fragments.contains_key(path) || search.store.case_fragments_dir(path).exists()
         };
         let read = read.filter(|(_, record)| record.is_some() || !has_fragments());
-        let pending = search.store.candidate_path(path);
         Vec::from_iter(read.map(|(mut change, record)| {
             let replaced = compare_with_insta(search, &mut change).unwrap_or_default();
-            Read { change, position: None, detail: FileDetail { pending, record, replaced } }
+            Read { change, position: None, detail: FileDetail { record, replaced } }
         }))
     }
 
@@ -67,18 +65,13 @@ impl Kind for File {
         candidates: &[Candidate<'a, FileDetail>],
     ) -> Result<(), Refusal> {
         let (Candidate { change, detail, .. }, store) = (&candidates[0], step.store);
-        let new = Some(Cow::Borrowed(&change.new[..]));
         step.records.extend(detail.record.iter().map(Record::encode));
-        if change.is_damaged() {
-            return Ok(step.put_candidate(detail.pending.clone(), None)?);
-        }
         if decision == Decision::Approve {
-            let path = store.approved_path(&change.id);
-            let old = change.old.as_deref().filter(|_| change.replaces.is_none());
-            if files::read(store, &path)?.as_deref() != old {
-                return Err(Refusal::ChangedAfterShown("the approved file"));
-            }
-            step.edit_approved(path, old.map(Cow::Borrowed), new.clone());
+            whole_file::approve(
+                step,
+                change,
+                change.old.as_deref().filter(|_| change.replaces.is_none()),
+            )?;
             for (path, bytes) in &detail.replaced {
                 if files::read(store, path)?.as_ref() != Some(bytes) {
                     return Err(Refusal::ChangedAfterShown("the insta snapshot that it replaces"));
@@ -86,13 +79,8 @@ impl Kind for File {
                 step.edit_approved(path.clone(), Some(Cow::Borrowed(bytes)), None);
             }
         }
-        step.remove_candidate(decision, [(&*detail.pending, &*change.new)])?;
-        if let (Decision::Approve, Status::Moved { from }) = (decision, &change.status)
-            && files::read(store, &store.approved_path(from))?.as_ref() == Some(&change.new)
-        {
-            step.edit_approved(store.approved_path(from), new, None);
-        }
-        Ok(())
+        whole_file::remove_candidate(step, decision, change)?;
+        whole_file::finish_move(step, decision, &change.status, &change.new)
     }
 
     fn import<'a>(
@@ -100,17 +88,12 @@ impl Kind for File {
         candidates: &[Candidate<'a, FileDetail>],
     ) -> Result<(), Refusal> {
         let Candidate { change, detail, .. } = candidates[0];
-        whole_file::add_record(step.store, detail.record.as_ref())?;
-        whole_file::mark_as_imported(step.store, change)?;
         if let Some(old) = &change.replaces {
             let failure =
                 |cause| FileError::new("write", step.store, step.store.candidate_root(), cause);
             Ports::append(step.store, &change.id, old).map_err(failure)?;
         }
-        Ok(step.put_candidate(
-            step.store.candidate_path(&change.id),
-            Some(Cow::Borrowed(&change.new)),
-        )?)
+        whole_file::import(step, change, detail.record.as_ref())
     }
 }
 

@@ -56,7 +56,9 @@ impl Kind for InstaFile {
         listed: &[(&SnapshotId, &())],
     ) -> Vec<Read<InstaFiles>> {
         // Another runner may have written the candidate anew, so an earlier record says nothing about it.
-        let Some((mut change, record)) = whole_file::read(search, listed[0].0, None) else {
+        let Some((mut change, record)) =
+            whole_file::read(search, listed[0].0, files::Form::File, None)
+        else {
             return Vec::new();
         };
         let mut detail = InstaFiles { record, ..InstaFiles::default() };

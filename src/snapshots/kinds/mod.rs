@@ -2,6 +2,7 @@
 //! [`KINDS`].
 
 mod case;
+mod directory;
 mod expect;
 mod file;
 mod insta_file;
@@ -11,6 +12,7 @@ use super::registration::AnyKind;
 
 /// If two kinds find a candidate for the same whole file, the one that comes first here has it.
 pub const KINDS: &[&dyn AnyKind] = &[
+    &directory::Directory,
     &insta_file::InstaFile,
     &insta_literal::InstaLiteral,
     &file::File,

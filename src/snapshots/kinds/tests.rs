@@ -118,7 +118,7 @@ fn a_file_is_replaced_by_its_candidate_unless_it_has_changed() {
     tree.store
         .propose(
             &Record { id: "out.txt".into(), base: Some(base), candidate, origin: origin() },
-            b"new",
+            &|path| store::replace(path, b"new", None),
         )
         .unwrap();
     assert_eq!(tree.changes(), [r#"changed out.txt "old" "new""#]);

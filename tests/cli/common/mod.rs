@@ -12,6 +12,7 @@ use serde_json::Value;
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const TINTYPE: &str = env!("CARGO_BIN_EXE_tintype");
+pub const SUITE_FEATURES: [&str; 4] = ["dir", "property", "styles", "terminal"];
 
 /// Helpers that every generated suite can use.
 const PRELUDE: &str = r#"#![allow(unused)]
@@ -45,7 +46,7 @@ impl Project {
 
     /// One package with every feature of the assertions, and serde.
     pub fn with_all_features(name: &str) -> Project {
-        let features = ["csv", "filters", "json", "png", "ron", "toml", "yaml"];
+        let features = ["csv", "dir", "filters", "json", "png", "ron", "styles", "toml", "yaml"];
         Project::package_with(
             name,
             &(dependency("tintype", &features)
@@ -55,8 +56,7 @@ impl Project {
 
     /// One package with a harness suite, `a_tests`, whose `main` returns `suite!()` followed by `calls`.
     pub fn harness(name: &str, calls: &str) -> Project {
-        let project =
-            Project::package_with(name, &dependency("tintype-suite", &["property", "terminal"]));
+        let project = Project::package_with(name, &dependency("tintype-suite", &SUITE_FEATURES));
         project.harness_suite("a_tests", calls);
         project
     }

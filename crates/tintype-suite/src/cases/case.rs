@@ -81,6 +81,12 @@ impl<'a> Case<'a> {
     /// Like [`set`](Self::set), for bytes that need not be UTF-8.
     #[track_caller]
     pub fn set_bytes(&self, output: &str, value: &[u8]) {
+        self.set_cleaned_by(Some(&self.context), output, value);
+    }
+
+    /// With `None`, the value has been cleaned up already.
+    #[track_caller]
+    pub(crate) fn set_cleaned_by(&self, cleaner: Option<&Context>, output: &str, value: &[u8]) {
         let last_action =
             self.stored.steps().last().and_then(|step| self.schema.find_action(&step.name));
         if let Some(action) =
@@ -91,7 +97,7 @@ impl<'a> Case<'a> {
                 action.name
             );
         }
-        self.record(None, &self.schema.outputs, output, value);
+        self.record(cleaner, None, &self.schema.outputs, output, value);
     }
 
     #[track_caller]
@@ -106,7 +112,14 @@ impl<'a> Case<'a> {
     }
 
     #[track_caller]
-    fn record(&self, step: Option<usize>, outputs: &[Declared], name: &str, bytes: &[u8]) {
+    fn record(
+        &self,
+        cleaner: Option<&Context>,
+        step: Option<usize>,
+        outputs: &[Declared],
+        name: &str,
+        bytes: &[u8],
+    ) {
         let (rank, form) = declared(
             outputs,
             name,
@@ -121,7 +134,9 @@ impl<'a> Case<'a> {
             };
             Value::Integer(number)
         } else {
-            Value::Text(harness::cleaned(&self.context, bytes))
+            Value::Text(
+                cleaner.map_or_else(|| bytes.to_vec(), |context| harness::cleaned(context, bytes)),
+            )
         };
         let is_in_slot = |section: &Section| section.step == step && section.name == name;
         assert!(
@@ -185,9 +200,14 @@ impl<'a> Step<'a> {
     /// Like [`set`](Self::set), for bytes that need not be UTF-8.
     #[track_caller]
     pub fn set_bytes(&self, output: &str, value: &[u8]) {
+        self.set_cleaned_by(Some(&self.case.context), output, value);
+    }
+
+    #[track_caller]
+    pub(crate) fn set_cleaned_by(&self, cleaner: Option<&Context>, output: &str, value: &[u8]) {
         let outputs =
             self.case.schema.find_action(self.name()).map_or(&[][..], |action| &action.outputs);
-        self.case.record(self.section.step, outputs, output, value);
+        self.case.record(cleaner, self.section.step, outputs, output, value);
     }
 }
 

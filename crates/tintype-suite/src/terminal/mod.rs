@@ -2,28 +2,27 @@
 
 mod activity;
 mod keys;
+#[cfg(feature = "styles")]
+mod palette;
+mod screen;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod watch;
 
+use std::env;
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
-use std::num::NonZeroU16;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, mem};
 
 use portable_pty::{Child, CommandBuilder, PtySize};
-use tintype::harness::{self, WrappedLine};
 use tintype_core::text::count;
 
 use self::activity::Activity;
 use self::keys::UnknownKey;
+use self::screen::Screen;
 use self::watch::Watch;
 use crate::child::APPEARANCE_VARIABLES;
-
-/// How many rows of a wrapped line may scroll off the screen, and still be seen by filters.
-const SCROLLBACK: usize = 256;
 
 /// How long a program may neither wait for a key nor exit.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -53,6 +52,8 @@ const LAST_CHANCE: Duration = Duration::from_secs(1);
 pub struct Terminal {
     columns: u16,
     rows: u16,
+    #[cfg(feature = "styles")]
+    has_styles: bool,
 }
 
 /// A program's run in a [`Terminal`].
@@ -69,7 +70,12 @@ pub struct TerminalError(String);
 
 impl Default for Terminal {
     fn default() -> Terminal {
-        Terminal { columns: 80, rows: 24 }
+        Terminal {
+            columns: 80,
+            rows: 24,
+            #[cfg(feature = "styles")]
+            has_styles: false,
+        }
     }
 }
 
@@ -80,8 +86,28 @@ impl Terminal {
     }
 
     /// One of another size.
-    pub fn size(self, columns: u16, rows: u16) -> Terminal {
-        Terminal { columns, rows }
+    pub fn size(mut self, columns: u16, rows: u16) -> Terminal {
+        (self.columns, self.rows) = (columns, rows);
+        self
+    }
+
+    /// One whose frames have the escapes for each cell's style and for the cursor. A context with
+    /// [`keep_styles`](tintype::Context::keep_styles) writes those as tags.
+    #[cfg(feature = "styles")]
+    pub fn with_styles(self) -> Terminal {
+        Terminal { has_styles: true, ..self }
+    }
+
+    /// The screen after this output, for an interface that a test draws into a buffer.
+    ///
+    /// ```
+    /// let screen = tintype_suite::Terminal::new().screen_after("loading\r\x1b[2Kdone").unwrap();
+    /// assert_eq!(screen, "done\n");
+    /// ```
+    pub fn screen_after(self, output: impl AsRef<[u8]>) -> Result<String, TerminalError> {
+        let mut screen = Screen::new(self)?;
+        screen.take_in(output.as_ref());
+        Ok(screen.frame())
     }
 
     /// Starts the command's program with its arguments, variables and folder, and presses the keys.
@@ -101,7 +127,7 @@ impl Terminal {
             TerminalError(format!("cannot run {program} in a terminal: {error}"))
         })?;
         session.play(&keys).map_err(|error| {
-            TerminalError(format!("{error}; its last screen:\n{}", session.screen()))
+            TerminalError(format!("{error}; its last screen:\n{}", session.screen.text()))
         })
     }
 }
@@ -109,24 +135,16 @@ impl Terminal {
 struct Session {
     child: Box<dyn Child>,
     keyboard: Box<dyn Write + Send>,
-    parser: vt100::Parser<Replies>,
+    screen: Screen,
     watch: Watch,
 }
 
 impl Session {
-    fn start(
-        Terminal { columns, rows }: Terminal,
-        command: &Command,
-    ) -> Result<Session, Box<dyn std::error::Error>> {
-        let parser = vt100::Parser::new_with_callbacks(
-            NonZeroU16::try_from(rows)?,
-            NonZeroU16::try_from(columns)?,
-            SCROLLBACK,
-            Replies::default(),
-        );
+    fn start(terminal: Terminal, command: &Command) -> Result<Session, Box<dyn std::error::Error>> {
+        let screen = Screen::new(terminal)?;
         let pair = portable_pty::native_pty_system().openpty(PtySize {
-            rows,
-            cols: columns,
+            rows: terminal.rows,
+            cols: terminal.columns,
             ..PtySize::default()
         })?;
         let mut builder = CommandBuilder::new(command.get_program());
@@ -141,12 +159,12 @@ impl Session {
             }
         }
         let (keyboard, watch) = (pair.master.take_writer()?, Watch::open(pair.master)?);
-        Ok(Session { child: pair.slave.spawn_command(builder)?, keyboard, parser, watch })
+        Ok(Session { child: pair.slave.spawn_command(builder)?, keyboard, screen, watch })
     }
 
     fn play(&mut self, keys: &[keys::Key]) -> io::Result<Recording> {
         let mut exit = self.settle(Duration::ZERO)?;
-        let mut frames = format!("--- frame 0 (initial) ---\n{}", self.screen());
+        let mut frames = format!("--- frame 0 (initial) ---\n{}", self.screen.frame());
         for (index, key) in keys.iter().enumerate() {
             if exit.is_some() {
                 return Err(io::Error::other(format!(
@@ -154,13 +172,18 @@ impl Session {
                     count(keys.len() - index, "key")
                 )));
             }
-            self.send(&key.bytes(self.parser.screen().application_cursor()))?;
+            self.send(&key.bytes(self.screen.has_application_cursor_keys()))?;
             exit = self.settle(key.pause())?;
             if index + 1 == keys.len() && exit.is_none() {
                 exit = self.settle(LAST_CHANCE)?;
             }
-            let _ =
-                write!(frames, "--- frame {} ({}) ---\n{}", index + 1, key.label, self.screen());
+            let _ = write!(
+                frames,
+                "--- frame {} ({}) ---\n{}",
+                index + 1,
+                key.label,
+                self.screen.frame()
+            );
         }
         Ok(Recording {
             frames,
@@ -182,8 +205,7 @@ impl Session {
             let (exit, activity) = (self.exit()?, self.watch.activity(self.child.process_id()));
             let output = self.watch.read(exit.is_some())?;
             if !output.is_empty() {
-                self.parser.process(&output);
-                let replies = mem::take(&mut self.parser.callbacks_mut().0);
+                let replies = self.screen.take_in(&output);
                 self.send(replies.as_bytes())?;
                 last_output = Instant::now();
             } else if exit.is_some()
@@ -207,68 +229,12 @@ impl Session {
             None => Ok(self.child.try_wait()?.map(|status| status.exit_code() as i32)),
         }
     }
-
-    /// Without blank space at the ends of rows, or blank rows at the end.
-    fn screen(&self) -> String {
-        let screen = self.parser.screen();
-        note_wrapped_lines(screen);
-        let rows = String::from_iter(
-            screen.rows(0, screen.size().1.get()).map(|row| format!("{}\n", row.trim_end())),
-        );
-        rows.trim_end().lines().flat_map(|row| [row, "\n"]).collect()
-    }
-}
-
-/// Lets filters match a secret that the edge of the screen has cut in two.
-fn note_wrapped_lines(screen: &vt100::Screen) {
-    let columns = screen.size().1.get();
-    let (mut hidden, mut earlier) = (String::new(), screen.clone());
-    for rows_back in 1..=screen.scrollback_len() {
-        earlier.set_scrollback(rows_back);
-        if !earlier.row_wrapped(0) {
-            break;
-        }
-        hidden.insert_str(0, &earlier.rows(0, columns).next().unwrap_or_default());
-    }
-    let mut line = WrappedLine { hidden, rows: Vec::new() };
-    for (row, index) in screen.rows(0, columns).zip(0..) {
-        line.rows.push(row);
-        if !screen.row_wrapped(index) {
-            let ended =
-                mem::replace(&mut line, WrappedLine { hidden: String::new(), rows: Vec::new() });
-            if ended.rows.len() > 1 || !ended.hidden.is_empty() {
-                harness::note_wrapped_line(ended);
-            }
-        }
-    }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
         if let Ok(None) = self.exit() {
             let _ = self.child.kill().and_then(|()| self.child.wait());
-        }
-    }
-}
-
-/// Answers the questions that line editors ask a terminal, and would otherwise wait on.
-#[derive(Default)]
-struct Replies(String);
-
-impl vt100::Callbacks for Replies {
-    fn unhandled_csi(
-        &mut self,
-        screen: &mut vt100::Screen,
-        first: Option<u8>,
-        _: Option<u8>,
-        parameters: &[&[u16]],
-        action: char,
-    ) {
-        let (row, column) = screen.cursor_position();
-        match (first, parameters, action) {
-            (None, [[6]], 'n') => _ = write!(self.0, "\x1b[{};{}R", row + 1, column + 1),
-            (None, [] | [[0]], 'c') => self.0 += "\x1b[?1;2c",
-            _ => {}
         }
     }
 }

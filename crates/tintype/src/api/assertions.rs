@@ -50,6 +50,11 @@ impl Context {
     #[track_caller]
     #[inline]
     pub fn assert_output(&self, actual: &Output) {
+        #[cfg(feature = "styles")]
+        if self.options().cleanup.keeps_styles {
+            let rendered = output::render(&output::with_closed_styles(actual));
+            return verify::verify(self, None, Rendered::Document(&rendered));
+        }
         verify::verify(self, None, Rendered::Document(&output::render(actual)));
     }
 

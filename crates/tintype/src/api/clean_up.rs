@@ -62,6 +62,26 @@ impl Context {
     }
 }
 
+#[cfg(feature = "styles")]
+impl Context {
+    /// Writes the escapes that set colours and styles as tags, which are the same for escapes that look the same. A
+    /// review draws such text in colour.
+    ///
+    /// Filters see the text without them, and what replaces a match has the style of its start.
+    ///
+    /// ```
+    /// let ctx = tintype::context!().keep_styles();
+    /// ctx.assert_inline_text("\x1b[31m\x1b[1merror\x1b[0m: no input", "⟦bold red⟧error⟦/⟧: no input");
+    /// ```
+    #[track_caller]
+    pub fn keep_styles(&self) -> Context {
+        self.changed(Some("styles".to_owned()), |options| {
+            options.cleanup.keeps_styles = true;
+            Ok(())
+        })
+    }
+}
+
 impl Context {
     /// Replaces `path` wherever it stands whole or starts a longer path: as given, with its links
     /// resolved, with forward slashes, and with its backslashes escaped as `{:?}` and JSON do.
@@ -85,7 +105,8 @@ impl Context {
             }
             for spelling in paths::spellings(path, resolved.as_deref()) {
                 let with = with.clone();
-                let rewrite = move |text: &str, _: &mut _| paths::replaced(text, &spelling, &with);
+                let rewrite =
+                    move |text: &str, _: &mut _| paths::replacements(text, &spelling, &with);
                 options.cleanup.rewrites.push(leak::keep(rewrite));
             }
             Ok(())

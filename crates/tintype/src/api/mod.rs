@@ -2,6 +2,8 @@
 
 mod assertions;
 mod clean_up;
+#[cfg(feature = "dir")]
+mod directory;
 mod formats;
 mod output;
 #[cfg(feature = "png")]

@@ -28,6 +28,19 @@ pub fn render(output: &Output) -> String {
     text
 }
 
+/// With every style ended where its line ends, so that none reaches the next header or follows the final newline.
+#[cfg(feature = "styles")]
+pub fn with_closed_styles(output: &Output) -> Output {
+    use tintype_core::styles::{Line, Marks};
+
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| {
+        let Ok(escaped) = str::from_utf8(bytes) else { return bytes.clone() };
+        let (text, marks) = Marks::take_from(escaped);
+        marks.write(&text, Line::push_escapes).into_bytes()
+    });
+    Output { status: output.status, stdout, stderr }
+}
+
 #[inline]
 fn status(status: ExitStatus) -> String {
     #[cfg(unix)]

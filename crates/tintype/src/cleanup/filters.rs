@@ -1,11 +1,11 @@
 //! Regular expressions over the rendered text.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use regex::{Captures, Regex};
 
+use super::draft::Replacements;
 use super::numbers::{Numbered, Numbers};
 use crate::error::Error;
 use crate::leak;
@@ -36,22 +36,32 @@ impl From<Numbered> for Substitute {
     }
 }
 
-/// The function that applies a filter. It gives `None` for text that it leaves as it is.
+/// The function that applies a filter.
 pub fn rewrite(
     pattern: &str,
     Substitute(with): Substitute,
-) -> Result<impl Fn(&str, &mut Numbers) -> Option<String> + Sync + 'static, Error> {
+) -> Result<impl Fn(&str, &mut Numbers) -> Replacements + Sync + 'static, Error> {
     let regex = compiled(pattern)?;
     if let Form::Template(template) = &with {
         check_groups(regex, template)?;
     }
     Ok(move |text: &str, numbers: &mut Numbers| {
-        let replaced = match &with {
-            Form::Template(template) => regex.replace_all(text, template.as_str()),
-            Form::Numbered(label) => regex
-                .replace_all(text, |found: &Captures<'_>| numbers.placeholder(label, &found[0])),
+        let expanded = |template: &str, groups: Captures<'_>| {
+            let mut with = String::new();
+            groups.expand(template, &mut with);
+            (groups.get(0).map_or(0..0, |whole| whole.start()..whole.end()), with)
         };
-        if let Cow::Owned(replaced) = replaced { Some(replaced) } else { None }
+        // Finding groups takes several times as long as finding matches.
+        let matches = regex.find_iter(text).map(|found| found.start()..found.end());
+        match &with {
+            Form::Template(template) if template.contains('$') => {
+                regex.captures_iter(text).map(|groups| expanded(template, groups)).collect()
+            }
+            Form::Template(template) => matches.map(|range| (range, template.clone())).collect(),
+            Form::Numbered(label) => matches
+                .map(|range| (range.clone(), numbers.placeholder(label, &text[range])))
+                .collect(),
+        }
     })
 }
 

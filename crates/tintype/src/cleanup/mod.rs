@@ -1,5 +1,6 @@
 //! What is done to a value before it is compared, and how it is compared.
 
+pub mod draft;
 #[cfg(feature = "filters")]
 pub mod filters;
 pub mod numbers;
@@ -14,6 +15,7 @@ pub mod within;
 
 use std::borrow::Cow;
 
+use self::draft::{Draft, Replacements};
 use self::numbers::Numbers;
 use crate::error::Error;
 
@@ -22,11 +24,13 @@ pub struct Cleanup {
     #[cfg(feature = "serde")]
     pub redactions: Vec<&'static redact::Redaction>,
     pub rewrites: Vec<&'static Rewrite>,
+    /// Escapes that set styles become tags.
+    #[cfg(feature = "styles")]
+    pub keeps_styles: bool,
     pub comparison: Option<&'static Comparison>,
 }
 
-/// Gives `None` for text that it leaves as it is.
-type Rewrite = dyn Fn(&str, &mut Numbers) -> Option<String> + Sync;
+type Rewrite = dyn Fn(&str, &mut Numbers) -> Replacements + Sync;
 type Comparison = dyn Fn(&str, &str) -> bool + Sync;
 
 impl Cleanup {
@@ -34,35 +38,49 @@ impl Cleanup {
         #[cfg(feature = "serde")]
         redactions: Vec::new(),
         rewrites: Vec::new(),
+        #[cfg(feature = "styles")]
+        keeps_styles: false,
         comparison: None,
     };
 
+    /// Whether it leaves every text as it is.
+    pub fn keeps_text(&self) -> bool {
+        #[cfg(feature = "styles")]
+        if self.keeps_styles {
+            return false;
+        }
+        self.rewrites.is_empty()
+    }
+
     pub fn rewritten<'a>(&self, text: &'a str, numbers: &mut Numbers) -> Cow<'a, str> {
+        #[cfg_attr(not(feature = "_harness"), expect(unused_mut))]
+        let mut draft = cfg_select! {
+            feature = "styles" => if self.keeps_styles { Draft::styled(text) } else { Draft::plain(text) },
+            _ => Draft::plain(text),
+        };
         #[cfg(feature = "_harness")]
         if !self.rewrites.is_empty() {
-            return self.apply_rewrites(self.mended(text), numbers);
+            crate::wrapped_lines::mend(&mut draft, &|pieces| {
+                let numbers = &mut Numbers::default();
+                pieces
+                    .iter()
+                    .map(|piece| self.apply_rewrites(Draft::plain(piece), numbers))
+                    .collect()
+            });
         }
-        self.apply_rewrites(text.into(), numbers)
+        self.apply_rewrites(draft, numbers)
     }
 
-    #[cfg(feature = "_harness")]
-    pub fn mended<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        crate::wrapped_lines::mended(text, &|pieces| {
-            let numbers = &mut Numbers::default();
-            pieces.iter().map(|piece| self.apply_rewrites(piece.into(), numbers)).collect()
-        })
-    }
-
-    fn apply_rewrites<'a>(&self, mut text: Cow<'a, str>, numbers: &mut Numbers) -> Cow<'a, str> {
+    fn apply_rewrites<'a>(&self, mut draft: Draft<'a>, numbers: &mut Numbers) -> Cow<'a, str> {
         for rewrite in &self.rewrites {
-            text = rewrite(&text, numbers).map_or(text, Cow::Owned);
+            draft.replace(&rewrite(&draft.text, numbers));
         }
-        text
+        draft.finish()
     }
 
     /// Each stretch of UTF-8 is filtered, so that one stray byte lets no secret through.
     pub fn rewritten_bytes<'a>(&self, bytes: &'a [u8], numbers: &mut Numbers) -> Cow<'a, [u8]> {
-        if self.rewrites.is_empty() {
+        if self.keeps_text() {
             return Cow::Borrowed(bytes);
         }
         let mut rewritten = Vec::with_capacity(bytes.len());

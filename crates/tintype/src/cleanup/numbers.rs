@@ -7,6 +7,16 @@ pub struct Numbers {
     by_label: std::collections::BTreeMap<String, std::collections::HashMap<String, usize>>,
 }
 
+#[cfg(feature = "dir")]
+impl Numbers {
+    pub fn is_empty(&self) -> bool {
+        cfg_select! {
+            any(feature = "serde", feature = "filters") => self.by_label.is_empty(),
+            _ => true,
+        }
+    }
+}
+
 /// A replacement made by [`numbered`].
 #[cfg(any(feature = "serde", feature = "filters"))]
 #[derive(Clone, Debug)]

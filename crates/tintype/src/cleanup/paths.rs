@@ -4,6 +4,8 @@
 
 use std::path::Path;
 
+use super::draft::Replacements;
+
 /// The ways in which a program may print the path. The longest comes first, since one may hold another, as
 /// `/private/tmp` does `/tmp`.
 #[inline]
@@ -22,9 +24,9 @@ pub fn spellings(path: &Path, resolved: Option<&Path>) -> Vec<String> {
 }
 
 #[inline]
-pub fn replaced(text: &str, path: &str, with: &str) -> Option<String> {
+pub fn replacements(text: &str, path: &str, with: &str) -> Replacements {
     let in_name = |char: char| char.is_alphanumeric() || char == '_' || char == '-';
-    let (mut result, mut done) = (String::new(), 0);
+    let mut replacements = Replacements::new();
     for (start, _) in text.match_indices(path) {
         let after = &text[start + path.len()..];
         // A word before an absolute path may be a flag or the end of an escape, unless it is a folder.
@@ -32,20 +34,27 @@ pub fn replaced(text: &str, path: &str, with: &str) -> Option<String> {
         let is_inside = before.ends_with(in_name)
             && (path.starts_with(in_name) || before.trim_end_matches(in_name).ends_with('/'));
         if !is_inside && !after.strip_prefix('.').unwrap_or(after).starts_with(in_name) {
-            result.extend([&text[done..start], with]);
-            done = start + path.len();
+            replacements.push((start..start + path.len(), with.to_owned()));
         }
     }
-    (done > 0).then(|| result + &text[done..])
+    replacements
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::cleanup::draft::Draft;
+
+    fn replaced(text: &str, path: &str) -> String {
+        let mut draft = Draft::plain(text);
+        draft.replace(&super::replacements(text, path, "X"));
+        draft.finish().into_owned()
+    }
+
     #[test]
     fn only_whole_names_are_replaced() {
         let text = r#""/t/a" /t/a. /t/a.rs /t/ab /t/a/b \n/t/a"#;
-        assert_eq!(super::replaced(text, "/t/a", "X").unwrap(), r#""X" X. /t/a.rs /t/ab X/b \nX"#);
-        assert_eq!(super::replaced("layout", "out", "X"), None);
-        assert_eq!(super::replaced("/var/t/a", "/t/a", "X"), None);
+        assert_eq!(replaced(text, "/t/a"), r#""X" X. /t/a.rs /t/ab X/b \nX"#);
+        assert_eq!(replaced("layout", "out"), "layout");
+        assert_eq!(replaced("/var/t/a", "/t/a"), "/var/t/a");
     }
 }

@@ -1,5 +1,8 @@
 //! The ready schema for testing a command-line program.
 
+#[cfg(feature = "dir")]
+mod changes;
+
 use std::cell::Cell;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
@@ -27,12 +30,13 @@ impl<'a> Suite<'a> {
     /// | `FILE name`, its body the contents | Step: write a file |
     /// | `RUN`, its body a quoted list of arguments | Step: run the program |
     /// | `SHOW name`, with the output `CONTENTS` | Step: record a file |
+    /// | `CHANGES`, with any paths and the output `FILES` | With the feature `dir`, a step: record what the runs did to the folder |
     /// | `STDOUT`, `STDERR`, `EXIT` | Outputs of a run |
     /// | `KEYS` (list), `FRAMES` | With the feature `terminal`: input and output of an interactive run |
     ///
     /// Output is exact to its last newline. Variables that set colour and width are not inherited.
     ///
-    /// A case with no `RUN` runs once, with `ARGS`, after its `FILE` steps and before its `SHOW` steps.
+    /// A case with no `RUN` runs once, with `ARGS`, after its `FILE` steps and before its others.
     ///
     /// ```no_run
     /// fn main() -> std::process::ExitCode {
@@ -46,7 +50,7 @@ impl<'a> Suite<'a> {
         let body = move |case: &Case<'_>| {
             let dir = TemporaryDir::after(last_dir.take())
                 .map_err(|error| format!("cannot create a temporary folder: {error}"))?;
-            let ran = run_case(&Session::new(case, &program, &dir.path));
+            let ran = run_case(&mut Session::new(case, &program, &dir.path));
             // A worker whose case has left a child running is killed, and would leave the folder behind.
             last_dir.set((!has_children()).then_some(dir));
             ran
@@ -80,13 +84,14 @@ fn schema() -> Schema {
         .action(Action::new("FILE").args(1).body(Input::Text))
         .action(run)
         .action(Action::new("SHOW").args(1).output("CONTENTS", Output::Lines))
+        .action(Action::new("CHANGES").any_args().output("FILES", Output::Lines))
         .output("STDOUT", Output::Lines)
         .output("STDERR", Output::Lines)
         .output("FRAMES", Output::Text)
         .output("EXIT", Output::Integer)
 }
 
-fn run_case(session: &Session<'_>) -> Result<(), Failure> {
+fn run_case(session: &mut Session<'_>) -> Result<(), Failure> {
     let case = session.case;
     let steps = |name: &'static str| case.steps().filter(move |step| step.name() == name);
     if steps("RUN").next().is_some() {
@@ -96,9 +101,12 @@ fn run_case(session: &Session<'_>) -> Result<(), Failure> {
         return case.steps().try_for_each(|step| session.take(step));
     }
     steps("FILE").try_for_each(|step| session.take(step))?;
-    let set = |name: &str, value: &[u8]| case.set_bytes(name, value);
-    if case.has("KEYS") { session.interact(&set) } else { session.run(case.list("ARGS"), &set) }?;
-    steps("SHOW").try_for_each(|step| session.take(step))
+    session.watching(|session| {
+        let set =
+            |name: &str, value: &[u8]| case.set_cleaned_by(Some(&session.cleaner), name, value);
+        if case.has("KEYS") { session.interact(&set) } else { session.run(case.list("ARGS"), &set) }
+    })?;
+    case.steps().filter(|step| step.name() != "FILE").try_for_each(|step| session.take(step))
 }
 
 /// One case in its folder.
@@ -106,7 +114,10 @@ struct Session<'a> {
     case: &'a Case<'a>,
     program: &'a Path,
     dir: &'a Path,
-    scrubber: tintype::Context,
+    /// The case's context, which first takes out the folder's path.
+    cleaner: tintype::Context,
+    #[cfg(feature = "dir")]
+    changes: changes::Changes,
 }
 
 type Set<'a> = dyn Fn(&str, &[u8]) + 'a;
@@ -114,31 +125,46 @@ type Set<'a> = dyn Fn(&str, &[u8]) + 'a;
 impl<'a> Session<'a> {
     fn new(case: &'a Case<'a>, program: &'a Path, dir: &'a Path) -> Session<'a> {
         Session {
-            scrubber: harness::plain(case.context()).scrub_path(dir, DIR),
+            cleaner: harness::in_temporary_dir(case.context(), dir, DIR, DIR_NAME),
+            #[cfg(feature = "dir")]
+            changes: <_>::default(),
             case,
             program,
             dir,
         }
     }
 
-    /// The folder's name differs in every run, so it goes even where it is not part of the whole path.
-    fn scrubbed(&self, bytes: &[u8]) -> Vec<u8> {
-        let (cleaned, name) = (
-            harness::cleaned(&self.scrubber, bytes),
-            self.dir.file_name().unwrap_or_default().to_string_lossy(),
-        );
-        let mut scrubbed = Vec::with_capacity(cleaned.len());
-        for chunk in cleaned.utf8_chunks() {
-            scrubbed.extend_from_slice(chunk.valid().replace(&*name, DIR_NAME).as_bytes());
-            scrubbed.extend_from_slice(chunk.invalid());
+    fn take(&mut self, step: Step<'_>) -> Result<(), Failure> {
+        match step.name() {
+            "RUN" => self.watching(|session| {
+                session.run(step.list(), &|name, value| {
+                    step.set_cleaned_by(Some(&session.cleaner), name, value)
+                })
+            }),
+            "CHANGES" => cfg_select! {
+                feature = "dir" => {{
+                    step.set_cleaned_by(None, "FILES", self.changes.take(step.args()).as_bytes());
+                    Ok(())
+                }}
+                _ => Err(Failure::from("`CHANGES` needs the feature `dir` of tintype-suite".to_owned())),
+            },
+            _ => self.write_or_show(step, &step.args()[0]),
         }
-        scrubbed
     }
 
-    fn take(&self, step: Step<'_>) -> Result<(), Failure> {
-        let [name] = step.args() else {
-            return self.run(step.list(), &|name, value| step.set_bytes(name, value));
-        };
+    /// If the case records what its runs do to the folder, notes what this one does.
+    fn watching(&mut self, run: impl FnOnce(&Self) -> Result<(), Failure>) -> Result<(), Failure> {
+        #[cfg(feature = "dir")]
+        if self.case.steps().any(|step| step.name() == "CHANGES") {
+            let mut changes = std::mem::take(&mut self.changes);
+            return changes
+                .watch(&self.cleaner, self.dir, || run(self))
+                .map(|()| self.changes = changes);
+        }
+        run(self)
+    }
+
+    fn write_or_show(&self, step: Step<'_>, name: &str) -> Result<(), Failure> {
         if !Path::new(name)
             .components()
             .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
@@ -149,7 +175,8 @@ impl<'a> Session<'a> {
         let taken = match step.name() {
             "FILE" => fs::create_dir_all(path.parent().unwrap_or(&path))
                 .and_then(|()| fs::write(&path, step.bytes())),
-            _ => fs::read(&path).map(|bytes| step.set_bytes("CONTENTS", &self.scrubbed(&bytes))),
+            _ => fs::read(&path)
+                .map(|bytes| step.set_cleaned_by(Some(&self.cleaner), "CONTENTS", &bytes)),
         };
         taken.map_err(|error| format!("`{} {name}` failed: {error}", step.name()).into())
     }
@@ -196,8 +223,8 @@ impl<'a> Session<'a> {
         });
         let output =
             output.map_err(|error| format!("cannot run {}: {error}", self.program.display()))?;
-        set("STDOUT", &self.scrubbed(&output.stdout));
-        set("STDERR", &self.scrubbed(&output.stderr));
+        set("STDOUT", &output.stdout);
+        set("STDERR", &output.stderr);
         set("EXIT", exit_code(output.status).to_string().as_bytes());
         Ok(())
     }
@@ -209,13 +236,14 @@ impl<'a> Session<'a> {
                 "a case with `KEYS` reads a terminal, so it cannot have `STDIN`".to_owned(),
             ));
         }
-        let recording = crate::Terminal::new()
+        let terminal = crate::Terminal::new();
+        #[cfg(feature = "styles")]
+        let terminal =
+            if harness::keeps_styles(&self.cleaner) { terminal.with_styles() } else { terminal };
+        let recording = terminal
             .record(&self.command(self.case.list("ARGS"))?, self.case.list("KEYS"))
             .map_err(|error| error.to_string())?;
-        // Wrapped lines are known only as the screen had them, so all are joined before anything is replaced.
-        let frames =
-            harness::mended(&self.case.context().scrub_path(self.dir, DIR), &recording.frames);
-        set("FRAMES", &self.scrubbed(frames.as_bytes()));
+        set("FRAMES", recording.frames.as_bytes());
         set("EXIT", recording.exit.to_string().as_bytes());
         Ok(())
     }

@@ -1,0 +1,108 @@
+//! What the runs of a command case have done to its folder, for the step `CHANGES`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use tintype::Context;
+use tintype::harness::{self, Item};
+use tintype_core::binary::is_binary;
+use tintype_core::directory::index::{self, Note};
+use tintype_core::directory::names;
+use tintype_core::fingerprint::Fingerprint;
+use tintype_core::text::count;
+
+use crate::outcome::Failure;
+
+const HEADER: &str = "--- ";
+
+/// By path: what was there before the first run that changed it, and after the last.
+#[derive(Default)]
+pub struct Changes(BTreeMap<String, [Option<Item>; 2]>);
+
+impl Changes {
+    /// Notes what `run` does to the folder.
+    pub fn watch(
+        &mut self,
+        context: &Context,
+        dir: &Path,
+        run: impl FnOnce() -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let contents = || harness::contents(context, dir);
+        let mut before = contents()?;
+        run()?;
+        let after = contents()?;
+        // A folder that was empty has not gone by being filled.
+        let has_filled = |folder: &str| {
+            let start = format!("{folder}/");
+            after.range(start.clone()..).next().is_some_and(|it| it.0.starts_with(&start))
+        };
+        before.retain(|path, item| item.note != Some(Note::EmptyFolder) || !has_filled(path));
+        for (path, new) in after {
+            let old = before.remove(&path);
+            self.note(path, old, Some(new));
+        }
+        before.into_iter().for_each(|(path, old)| self.note(path, Some(old), None));
+        Ok(())
+    }
+
+    fn note(&mut self, path: String, old: Option<Item>, new: Option<Item>) {
+        if old != new && path != "." {
+            self.0.entry(path).or_insert([old, None])[1] = new;
+        }
+    }
+
+    /// Describes and forgets those under these paths; with none, all.
+    pub fn take(&mut self, paths: &[String]) -> String {
+        let starts = Vec::from_iter(
+            paths.iter().map(|it| names::stored(it.trim_prefix("./").trim_suffix('/').as_bytes())),
+        );
+        let is_wanted = |path: &String| {
+            starts.is_empty() || starts.iter().any(|it| Path::new(path).starts_with(it))
+        };
+        let mut text = String::new();
+        for (path, [old, new]) in
+            self.0.extract_if(.., |path, _| is_wanted(path)).filter(|(_, [old, new])| old != new)
+        {
+            let path = names::without_marks(&path);
+            match (old, new) {
+                (None, Some(new)) => describe(&mut text, &format!("added {path}"), &new),
+                (Some(_), Some(new)) => describe(&mut text, &format!("changed {path}"), &new),
+                (_, None) => _ = writeln!(text, "{HEADER}removed {path}"),
+            }
+        }
+        text
+    }
+}
+
+fn describe(out: &mut String, title: &str, Item { bytes, note }: &Item) {
+    let mut remarks = Vec::from_iter(note.as_ref().map(|note| match note {
+        Note::EmptyFolder => "empty folder".to_owned(),
+        Note::Executable => "executable".to_owned(),
+        Note::Link { target } => format!("link to {}", index::spelled(target)),
+        Note::Special => "special file".to_owned(),
+    }));
+    let bytes = bytes.as_deref().unwrap_or_default();
+    let text = str::from_utf8(bytes).ok().filter(|_| !is_binary(bytes)).unwrap_or_else(|| {
+        remarks.push(format!(
+            "binary, {}, hash {}",
+            count(bytes.len(), "byte"),
+            Fingerprint::of(bytes)
+        ));
+        ""
+    });
+    let is_open = !text.is_empty() && !text.ends_with('\n');
+    remarks.extend(is_open.then(|| "no final newline".to_owned()));
+    // No stored path has a colon, so it ends the path.
+    let _ = writeln!(
+        out,
+        "{HEADER}{title}{}{}",
+        if remarks.is_empty() { "" } else { ": " },
+        remarks.join(", ")
+    );
+    for line in text.split_inclusive('\n') {
+        let looks_like_header = line.trim_start_matches('\\').starts_with(HEADER);
+        out.extend([if looks_like_header { "\\" } else { "" }, line]);
+    }
+    *out += if is_open { "\n" } else { "" };
+}
