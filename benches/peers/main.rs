@@ -5,6 +5,7 @@
 
 #![allow(clippy::print_stdout)]
 
+mod directories;
 mod floor;
 mod inputs;
 mod measure;

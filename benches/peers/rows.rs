@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::measure::{Comparison, Contender, race};
 use crate::workload::{BASE, Bench, CHANGED, Project, Shape, Style};
-use crate::{floor, inputs, real, reviewing, values};
+use crate::{directories, floor, inputs, real, reviewing, values};
 
 type Row = fn(&Bench) -> Result<Vec<Comparison>>;
 
@@ -31,6 +31,7 @@ pub const ROWS: &[(&str, Row)] = &[
     ("json", values::large_json),
     ("cases", inputs::cases),
     ("commands", inputs::commands),
+    ("dir", directories::comparing),
     ("growth", growing),
     ("review", reviewing::growing),
     ("base", reviewing::committed),

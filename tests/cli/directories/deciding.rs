@@ -52,7 +52,15 @@ fn a_review_applies_nothing_until_every_file_is_accepted() {
 #[test]
 fn no_command_approves_a_part_of_a_directory() {
     let (project, id) = changed("whole_tree");
-    project.write("out/sub/c", "sub/c\nkind: new\nand more\n").run("tintype test").exits(1);
+    // A few changed lines need no rule.
+    for folder in [id.clone(), "out".to_owned()] {
+        let word = if folder == id { "old" } else { "new" };
+        project.write(
+            &format!("{folder}/long"),
+            String::from_iter((0..50).map(|n| format!("{n}\nkind: {word}\n"))),
+        );
+    }
+    project.run("tintype test").exits(1);
     let before = project.tree();
     let json = project.run("tintype snapshots list --groups --format json").json();
     let (rule, group) = (json[0]["rules"][0].as_str().unwrap(), json[0]["group"].as_str().unwrap());

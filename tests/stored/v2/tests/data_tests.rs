@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    tintype_suite::suite!().commands("tests/commands", "sh").clean_up(|ctx| ctx.keep_styles()).run()
+}
