@@ -11,6 +11,7 @@ use super::{Diff, Row, picture};
 pub fn draw(diff: &Diff<'_>, extent: Extent<'_>) -> Markup {
     let stretches = excerpt::stretches(diff, extent);
     html! {
+        (picture::draw_html(&excerpt::shown(&stretches)))
         table {
             @for stretch in &stretches {
                 @match *stretch {
@@ -19,7 +20,6 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>) -> Markup {
                 }
             }
         }
-        (picture::draw_html(&excerpt::shown(&stretches)))
         @for note in pieces::notes(diff, &stretches, false) { p.note { "Note: " (note) } }
     }
 }

@@ -80,22 +80,19 @@ fn drawable(text: &str) -> Line {
 }
 
 /// Nothing, without colour.
-pub fn draw(stretches: &[&[Row<'_>]], margin: &str, canvas: Canvas) -> String {
+pub fn draw(rows: &[Row<'_>], margin: &str, canvas: Canvas) -> String {
     let mut out = String::new();
     if !canvas.style.is_colored {
         return out;
     }
     let room =
         canvas.columns.map_or(usize::MAX, |columns| columns.saturating_sub(margin.len() + 1));
-    for Picture { title, lines } in of(stretches) {
+    for Picture { title, lines } in of(&[rows]) {
         let _ =
             writeln!(out, "{margin}{}", canvas.style.paint(Ink::Faint, format_args!("╭─ {title}")));
-        for line in lines {
-            out.extend([
-                margin,
-                &canvas.style.paint(Ink::Faint, if line.is_some() { "│" } else { "⋮" }),
-            ]);
-            let (mut line, mut used) = (line.unwrap_or_default(), 0);
+        for mut line in lines.into_iter().flatten() {
+            out.extend([margin, &canvas.style.paint(Ink::Faint, "│")]);
+            let mut used = 0;
             line.cells.retain(|cell| {
                 used += cell.0.width().unwrap_or(0);
                 used <= room

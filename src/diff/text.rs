@@ -43,14 +43,16 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, canvas: Canvas) -> String {
     let is_brief = matches!(extent, Extent::Part { is_brief: true, .. });
     for stretch in &stretches {
         match *stretch {
-            Stretch::Rows(rows) => match is_brief.then(|| Row::dedented(rows)) {
-                Some((dedented, DEEP..)) => painter.rows(&dedented, "…"),
-                _ => painter.rows(rows, ""),
-            },
+            Stretch::Rows(rows) => {
+                match is_brief.then(|| Row::dedented(rows)) {
+                    Some((dedented, DEEP..)) => painter.rows(&dedented, "…"),
+                    _ => painter.rows(rows, ""),
+                }
+                painter.out += &picture::draw(rows, "  ", canvas);
+            }
             Stretch::Gap { changes } => painter.faint(&format!("  ⋮{}", gap_text(changes))),
         }
     }
-    painter.out += &picture::draw(&excerpt::shown(&stretches), "  ", canvas);
     pieces::notes(diff, &stretches, is_brief).iter().for_each(|note| painter.note("  ", note));
     painter.out
 }
@@ -73,7 +75,7 @@ pub fn draw_example(rows: &[Row<'_>], margin: &str, canvas: Canvas) -> String {
             let _ = writeln!(painter.out, "{margin}{sign}{}", line.text);
         }
     }
-    painter.out += &picture::draw(&[rows], margin, canvas);
+    painter.out += &picture::draw(rows, margin, canvas);
     pieces::example_notes(rows).for_each(|note| painter.note(margin, &note));
     painter.out
 }

@@ -29,7 +29,9 @@ pub fn read(context: &Context, root: &Path) -> Result<Contents, Error> {
     let (options, mut contents) = (context.options(), Contents::new());
     let unreadable = |error| options.reportable(&format!("cannot read the directory: {error}"));
     let mut items = Vec::new();
-    for entry in scan::entries(root, &|_| false).map_err(unreadable)? {
+    for entry in
+        scan::entries(root, &|path| options.cleanup.leaves_out(path)).map_err(unreadable)?
+    {
         let (bytes, note) = match &entry.kind {
             Kind::File { length, is_executable } => (
                 Some(entry.read(*length).map_err(unreadable)?),

@@ -11,8 +11,8 @@ use super::source::{Changes, Source};
 use crate::commands::app::App;
 use crate::report::markdown::Comment;
 use crate::report::page::Page;
-use crate::snapshots::Reach;
 use crate::snapshots::files;
+use crate::snapshots::{Change, Reach};
 
 /// Write the changes as one self-contained HTML page, or as a comment for a pull request
 #[derive(clap::Args)]
@@ -59,6 +59,10 @@ pub fn run(app: &App, args: Args) -> Result<Exit> {
     };
     let write = || files::write(&std::path::absolute(&output)?, report.as_bytes(), None);
     write().with_context(|| format!("cannot write {}", output.display()))?;
-    app.console.status(&format!("Wrote {} to {}.", count(changes.len(), noun), output.display()));
+    app.console.status(&format!(
+        "Wrote {} to {}.",
+        count(changes.chunk_by(Change::is_decided_with).count(), noun),
+        output.display()
+    ));
     Ok(Exit::Done)
 }

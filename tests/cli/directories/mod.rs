@@ -96,7 +96,7 @@ fn everything_in_a_directory_survives_a_clone_and_every_change_is_noticed() {
 
 #[test]
 fn clean_up_applies_to_names_texts_and_links() {
-    let choices = r#".scrub_path(std::env::current_dir().unwrap(), "[ROOT]").filter("id[0-9]+", tintype::numbered("id")).within(0.1)"#;
+    let choices = r#".scrub_path(std::env::current_dir().unwrap(), "[ROOT]").filter("id[0-9]+", tintype::numbered("id")).within(0.1).leave_out("cache").leave_out("./log")"#;
     let (project, id) = generator("cleaned_tree", choices);
     let generate = |[first, second]: [u32; 2], number: f64| {
         fs::remove_dir_all(project.path("out")).unwrap();
@@ -110,9 +110,9 @@ fn clean_up_applies_to_names_texts_and_links() {
     assert_eq!(project.read(&format!("{id}/[id-2].txt")), "b in [ROOT]");
     assert_eq!(project.read(&format!("{id}/.tintype-dir")), "link: link -> [ROOT]/src\n");
     generate([9, 3], 1.05);
-    project.run("tintype test").exits(0);
-    project.write("out/more", "").run("tintype test").exits(1);
-    assert_eq!(listed(&project, "", &id), "new     DIR/more\n");
+    project.write("out/cache/a", "").write("out/log", "").run("tintype test").exits(0);
+    project.write("out/more/log", "").write("out/more/cache", "").run("tintype test").exits(1);
+    assert_eq!(listed(&project, "", &id), "new     DIR/more/log\n");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use tintype_core::fingerprint::Fingerprint;
 use tintype_core::store::{self, INDEX};
 use tintype_core::{binary, preview};
 
+use crate::cleanup::LeftOut;
 use crate::error::Error;
 use crate::slot::{Proposal, Slot};
 use crate::{Context, contents, verify};
@@ -29,6 +30,25 @@ impl Context {
     #[track_caller]
     pub fn assert_dir(&self, actual: impl AsRef<Path>) {
         verify::report(self, self.extension(directory::EXTENSION).compare_dir(actual.as_ref()));
+    }
+
+    /// Leaves a file or a folder out of a directory's snapshot. A name alone is left out at any depth, and a path with a
+    /// `/` starts at the directory.
+    ///
+    /// ```no_run
+    /// tintype::context!().leave_out(".git").leave_out("docs/build").assert_dir("out");
+    /// ```
+    #[track_caller]
+    pub fn leave_out(&self, path: &str) -> Context {
+        let path = path.trim_suffix('/');
+        let left_out = match path.contains('/') {
+            true => LeftOut::Path(path.trim_prefix("./").trim_prefix('/').to_owned()),
+            false => LeftOut::Name(path.to_owned()),
+        };
+        self.changed(Some(format!("leave out {path}")), |options| {
+            options.cleanup.left_out.push(left_out);
+            Ok(())
+        })
     }
 
     #[track_caller]

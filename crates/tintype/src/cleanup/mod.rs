@@ -27,7 +27,19 @@ pub struct Cleanup {
     /// Escapes that set styles become tags.
     #[cfg(feature = "styles")]
     pub keeps_styles: bool,
+    #[cfg(feature = "dir")]
+    pub left_out: Vec<LeftOut>,
     pub comparison: Option<&'static Comparison>,
+}
+
+/// What a directory's snapshot does not have.
+#[cfg(feature = "dir")]
+#[derive(Clone)]
+pub enum LeftOut {
+    /// At any depth.
+    Name(String),
+    /// From the directory.
+    Path(String),
 }
 
 type Rewrite = dyn Fn(&str, &mut Numbers) -> Replacements + Sync;
@@ -40,8 +52,21 @@ impl Cleanup {
         rewrites: Vec::new(),
         #[cfg(feature = "styles")]
         keeps_styles: false,
+        #[cfg(feature = "dir")]
+        left_out: Vec::new(),
         comparison: None,
     };
+
+    /// `path` starts at the directory.
+    #[cfg(feature = "dir")]
+    pub fn leaves_out(&self, path: &[u8]) -> bool {
+        self.left_out.iter().any(|left_out| match left_out {
+            LeftOut::Name(name) => {
+                path.rsplit(|&byte| byte == b'/').next() == Some(name.as_bytes())
+            }
+            LeftOut::Path(whole) => path == whole.as_bytes(),
+        })
+    }
 
     /// Whether it leaves every text as it is.
     pub fn keeps_text(&self) -> bool {
