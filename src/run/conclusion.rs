@@ -226,8 +226,13 @@ impl Concluder<'_> {
                 "\n",
             ]);
         }
+        let mut last = None;
         for members in &remainders[..shown] {
-            text.extend(heading(&analysis.changes[members[0]]));
+            let change = &analysis.changes[members[0]];
+            match last.replace(change).is_some_and(|last| change.is_decided_with(last)) {
+                true => text += &presenter.heading_without_case(change),
+                false => text.extend(heading(change)),
+            }
             let extent = if is_verbose { Extent::Capped } else { Extent::Glance };
             text += &presenter.body(&analysis.remainder(members[0]), extent);
             text.extend([&presenter.others(analysis.changes, members), "\n"]);

@@ -14,11 +14,12 @@ const GIVEN: &str = r#"#![allow(unused)]
 fn format_source(source: &str) -> String { source.replace(" = ", "=").replace('=', " = ") }
 #[derive(Debug, serde::Serialize)]
 struct Tree { name: String, span: (usize, usize), id: u8, tags: [u8; 2], score: f64 }
+fn generate(out: &std::path::Path) { std::fs::create_dir_all(out).unwrap(); std::fs::write(out.join("README.md"), "").unwrap() }
 fn parse(source: &str) -> Tree { Tree { name: "x".into(), span: (0, source.len()), id: 7, tags: [2, 1], score: 0.125 } }
 "#;
 
 const CELL_START: &str = r#"use tintype::*;
-let (ctx, value, text, number, rows, dir, bytes) = (context!(), parse(""), "text", 1, [(1, 2)], "/tmp", [0, 255]);
+let (ctx, value, text, number, rows, dir, bytes) = (context!(), parse(""), "text", 1, [(1, 2)], "src", [0, 255]);
 let (png, output) = (std::fs::read("image.png").unwrap(), std::process::Command::new(env!("CARGO")).arg("-V").output().unwrap());
 "#;
 
