@@ -27,7 +27,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - run: cargo test --locked --workspace --all-features --lib --bins
-      - run: cargo run --locked -- test calc:case calc:fixture calc:format calc:parser calc:property
+      - run: cargo run --locked -- test calc:case calc:fixture calc:format calc:parser calc:property sprout:project
 
   oldest-rust:
     runs-on: ubuntu-latest
@@ -35,4 +35,4 @@ jobs:
       - uses: actions/checkout@v7
       - run: rustup toolchain install 1.100 --profile minimal
       - run: cargo +1.100 check --locked --workspace --all-features --all-targets
-      - run: cargo package --locked --workspace --exclude calc
+      - run: cargo package --locked --workspace --exclude calc --exclude sprout
