@@ -25,8 +25,15 @@ use crate::snapshots::Inventory;
 pub struct Args {}
 
 /// A snapshot may have any path, so its candidate is any name with `.new` added.
-const IGNORED: [&str; 5] =
-    ["*.new", "*.expected.new.*", "*.snap.new.*", "*.pending-snap", ".tintype-*.tmp"];
+/// Some projects ignore `*.dir`, which must not hide a directory's snapshot.
+const IGNORED: [&str; 6] = [
+    "*.new",
+    "*.expected.new.*",
+    "*.snap.new.*",
+    "*.pending-snap",
+    ".tintype-*.tmp",
+    "!*.expected.dir/",
+];
 /// Otherwise git converts line endings on Windows, and snapshots compare byte for byte.
 const ATTRIBUTES: [&str; 2] = ["*.expected -text", "*.expected.* -text"];
 

@@ -7,12 +7,11 @@ use std::fmt::Write;
 use maud::{Markup, html};
 use tintype_core::styles::{Attribute, Color, Line, OPENING, Style};
 use tintype_core::text::{is_invisible, push_stand_in};
-use tintype_runner::report::style::Ink;
+use tintype_runner::report::style::{self, Ink};
 use unicode_width::UnicodeWidthChar;
 
 use super::Row;
 use super::row::Side;
-use super::text::Canvas;
 
 const MAX_COLUMNS: usize = 400;
 /// The sixteen colours that a terminal's theme would choose, and those of its text and its background.
@@ -80,18 +79,16 @@ fn drawable(text: &str) -> Line {
 }
 
 /// Nothing, without colour.
-pub fn draw(rows: &[Row<'_>], margin: &str, canvas: Canvas) -> String {
+pub fn draw(rows: &[Row<'_>], margin: &str, ink: style::Style, columns: Option<usize>) -> String {
     let mut out = String::new();
-    if !canvas.style.is_colored {
+    if !ink.is_colored {
         return out;
     }
-    let room =
-        canvas.columns.map_or(usize::MAX, |columns| columns.saturating_sub(margin.len() + 1));
+    let room = columns.map_or(usize::MAX, |columns| columns.saturating_sub(margin.len() + 1));
     for Picture { title, lines } in of(&[rows]) {
-        let _ =
-            writeln!(out, "{margin}{}", canvas.style.paint(Ink::Faint, format_args!("╭─ {title}")));
+        let _ = writeln!(out, "{margin}{}", ink.paint(Ink::Faint, format_args!("╭─ {title}")));
         for mut line in lines.into_iter().flatten() {
-            out.extend([margin, &canvas.style.paint(Ink::Faint, "│")]);
+            out.extend([margin, &ink.paint(Ink::Faint, "│")]);
             let mut used = 0;
             line.cells.retain(|cell| {
                 used += cell.0.width().unwrap_or(0);

@@ -48,7 +48,7 @@ pub fn draw(diff: &Diff<'_>, extent: Extent<'_>, canvas: Canvas) -> String {
                     Some((dedented, DEEP..)) => painter.rows(&dedented, "…"),
                     _ => painter.rows(rows, ""),
                 }
-                painter.out += &picture::draw(rows, "  ", canvas);
+                painter.out += &picture::draw(rows, "  ", canvas.style, canvas.columns);
             }
             Stretch::Gap { changes } => painter.faint(&format!("  ⋮{}", gap_text(changes))),
         }
@@ -75,7 +75,7 @@ pub fn draw_example(rows: &[Row<'_>], margin: &str, canvas: Canvas) -> String {
             let _ = writeln!(painter.out, "{margin}{sign}{}", line.text);
         }
     }
-    painter.out += &picture::draw(rows, margin, canvas);
+    painter.out += &picture::draw(rows, margin, canvas.style, canvas.columns);
     pieces::example_notes(rows).for_each(|note| painter.note(margin, &note));
     painter.out
 }

@@ -27,11 +27,12 @@ pub fn remove(kept: &Store, written: &Store, plan: &Plan<'_>, summary: &Summary)
     // A case file as a whole has a candidate only from `--reformat`, whose cases no other run lists.
     let case_files = summary.case_files();
     let has_ended = |id: &&str| {
+        // Only the system or the feature that a variant is for can tell that its candidate is outdated.
         let is_other_variant =
             variant::suffixes_of(id).is_some() && !summary.owners.contains_key(*id);
-        let has_ended = if is_other_variant { Verdicts::is_gone } else { Verdicts::has_ended };
         !case_files.contains(id)
-            && records.latest(id).is_some_and(|it| has_ended(&verdicts, &it.origin))
+            && !is_other_variant
+            && records.latest(id).is_some_and(|it| verdicts.has_ended(&it.origin))
     };
     let used = summary
         .owners
@@ -101,19 +102,11 @@ impl<'a> Verdicts<'a> {
 
     /// Whether the case got to its end in this run, or no longer exists.
     fn has_ended(&self, origin: &Origin) -> bool {
-        self.case_of(origin).is_some_and(|(case, _)| self.ended.contains(&case))
-            || self.is_gone(origin)
-    }
-
-    fn is_gone(&self, origin: &Origin) -> bool {
-        self.case_of(origin).is_some_and(|(case, ran_whole)| {
-            ran_whole && !self.ended.contains(&case) && !self.undecided.contains(&case)
-        })
-    }
-
-    /// Its suite's id and its name, and whether all of that suite ran.
-    fn case_of<'o>(&'o self, origin: &'o Origin) -> Option<((&'o str, &'o str), bool)> {
-        let &(suite, ran_whole) = self.suites.get(&(&*origin.package, origin.suite.clone()))?;
-        Some(((suite, &*origin.case), ran_whole))
+        self.suites.get(&(&*origin.package, origin.suite.clone())).is_some_and(
+            |&(suite, ran_whole)| {
+                let case = (suite, &*origin.case);
+                self.ended.contains(&case) || (ran_whole && !self.undecided.contains(&case))
+            },
+        )
     }
 }

@@ -9,7 +9,7 @@ fn init_covers_the_tests_already_there_and_is_safe_to_repeat() {
     project.run("tintype init").exits(0);
     assert_eq!(
         project.read(".gitignore"),
-        "/target\r\n*.snap.new\r\n*.new\r\n*.expected.new.*\r\n*.snap.new.*\r\n*.pending-snap\r\n.tintype-*.tmp\r\n"
+        "/target\r\n*.snap.new\r\n*.new\r\n*.expected.new.*\r\n*.snap.new.*\r\n*.pending-snap\r\n.tintype-*.tmp\r\n!*.expected.dir/\r\n"
     );
     assert!(project.read(".gitattributes").contains("*.expected -text\n"));
     assert_eq!(

@@ -47,6 +47,23 @@ fn a_skipped_case_has_its_reason_and_keeps_its_snapshots_under_every_runner() {
 }
 
 #[test]
+fn the_outputs_that_a_case_set_before_it_skipped_are_compared() {
+    let schema = r#"Schema::new().output("A", Output::Text).output("B", Output::Text).output("C", Output::Text)"#;
+    let body = r#"|case| { case.set("B", "new"); case.context().skip::<()>("enough") }"#;
+    let project =
+        Project::harness("half_done", &format!(r#".cases("tests/cases", {schema}, {body})"#));
+    let file = "### TITLE ###\nt\n### A ###\na\n### B ###\nold\n### C ###\nc\n";
+    project
+        .write("tests/cases/a.snap", file)
+        .run("cargo test")
+        .exits(1)
+        .says("+new")
+        .omits("enough");
+    project.run("tintype test --approve-all").exits(0).says("1 skipped");
+    assert_eq!(project.read("tests/cases/a.snap"), file.replace("old", "new"));
+}
+
+#[test]
 fn skipping_hides_no_failure_and_is_not_remembered_as_a_pass() {
     let project = Project::package("no_excuse");
     let source = r#"use tintype::context;

@@ -30,6 +30,12 @@ fn escapes_become_tags_which_filters_see_through() {
 
     let respelled = "\x1b[38;5;1m\x1b[1merror\x1b[m: \x1b[34mtoken=other \x1b[0;4mend\x1b[24m\n";
     project.write("text", respelled).run("cargo test").exits(0);
+    project
+        .write("text", "token=hun\x1b[43m\x1b[Kte\x1b[73mr2")
+        .run("tintype test")
+        .exits(1)
+        .says("[secret]")
+        .omits("r2");
     project.write("text", respelled.replace("5;1m", "5;3m"));
     let note = "note: only styles differ: `error` was bold red and is bold yellow";
     project.run("cargo test").exits(101).says(note);

@@ -49,11 +49,22 @@ fn a_variant_goes_with_any_file_and_with_nothing_inline() {
         #[test] fn files() {
             let ctx = context!().variant("Linux").variant("1.85");
             ctx.named("tree").assert_bytes("bin", "a");
+            context!().named("tls").variant(value("tls")).assert_text("");
+            context!().named("gzip").variant(value("gzip")).assert_text("");
             ctx.at("tests/out.txt").assert_text("b");
         }
         #[test] fn inline() { context!().variant("linux").assert_inline_text("a", "a") }"#;
+    project.write("tls", "on").write("gzip", "on");
     let ran = project.suite("tests/a_tests.rs", source).run("tintype test --approve-new");
     ran.exits(1).says("an inline value has no variants").says("1 passed, 1 failed");
+    project.write("gzip", "off").run("tintype test --approve-new").omits("unused");
+    project.write("tls", "off").write("gzip", "on").run("tintype test").omits("unused");
+    project.suite(
+        "tests/a_tests.rs",
+        &source.replace("#[test] fn files", "#[cfg(false)] #[test] fn files"),
+    );
+    project.run("tintype test").exits(1);
+    project.run("tintype snapshots list").says("files.tls.@off.expected");
     assert_eq!(project.read("tests/out.@linux.@1-85.txt"), "b");
     assert!(
         project.has(".tintype/snapshots/combined/a_tests/files.tree.@linux.@1-85.expected.bin")

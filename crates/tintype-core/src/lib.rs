@@ -19,6 +19,7 @@ pub mod block;
 pub mod current_run;
 #[cfg(feature = "dir")]
 pub mod directory;
+mod disk;
 pub mod event;
 pub mod fields;
 pub mod fingerprint;

@@ -118,6 +118,10 @@ impl CaseResult {
 
     /// Adds what an assertion found. This outranks a pass, so `#[should_panic]` cannot hide it.
     pub fn add(&mut self, event: AssertionEvent) {
+        if self.status == Status::Skipped && event.is_failure() {
+            // Why it was skipped is not why it failed.
+            self.messages.clear();
+        }
         match event {
             AssertionEvent::Used { id, .. } => self.used.push(id),
             AssertionEvent::Skipped { reason } => {

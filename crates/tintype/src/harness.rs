@@ -10,10 +10,10 @@ use tintype_core::event::AssertionEvent;
 use tintype_core::store::Store;
 
 use crate::case::Case;
+pub use crate::cleanup::wrapped_lines::{WrappedLine, note as note_wrapped_line};
 #[cfg(feature = "dir")]
-pub use crate::contents::Item;
+pub use crate::contents::{Item, cleaned as cleaned_contents, read as read_contents};
 pub use crate::failure::{fail_if_exiting, report};
-pub use crate::wrapped_lines::{WrappedLine, note as note_wrapped_line};
 use crate::{Context, claims, collector, leak};
 
 /// From now on, assertions in this process hand their events to `collect` and do not panic.
@@ -45,7 +45,7 @@ pub fn enter_case(
 ) -> Context {
     claims::forget_all();
     collector::HAS_SKIPPED.store(false, Relaxed);
-    crate::wrapped_lines::forget_all();
+    crate::cleanup::wrapped_lines::forget_all();
     let (site, thread) = (suite.case().site, thread::current().id());
     Context::of(Case { site, name: Some(name), index, fixture, snapshot, thread }.enter())
 }
@@ -79,16 +79,6 @@ pub fn in_temporary_dir(
         options.cleanup.rewrites.splice(..0, first);
         Ok(())
     })
-}
-
-/// What a directory holds, after the context's clean-up.
-#[cfg(feature = "dir")]
-pub fn contents(context: &Context, dir: &Path) -> Result<crate::contents::Contents, String> {
-    context
-        .options()
-        .check()
-        .and_then(|()| crate::contents::read(context, dir))
-        .map_err(|error| error.to_string())
 }
 
 #[cfg(feature = "styles")]

@@ -41,8 +41,6 @@ mod spool;
 #[cfg(feature = "serde")]
 mod value;
 mod verify;
-#[cfg(feature = "_harness")]
-mod wrapped_lines;
 
 pub use api::skip::Skippable;
 #[cfg(feature = "filters")]

@@ -1,5 +1,6 @@
 //! Which of Tintype's own files no case uses: those in the store, and those beside fixtures.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -17,10 +18,15 @@ use crate::discovery::walk;
 pub fn find(evidence: &Evidence<'_>, found: &mut Unreferenced) {
     evidence.in_store(found);
     evidence.beside_fixtures(found);
-    // A run says nothing about the variants of other systems and features.
-    let used =
-        HashSet::<_>::from_iter(evidence.usage.used.iter().filter_map(|id| variant_of_case(id)));
-    found.unused.retain(|id| variant_of_case(id).is_none_or(|variant| used.contains(&variant)));
+    // A variant is unused only if its case ran as that variant, and had no snapshot of that name at all.
+    let used = || evidence.usage.used.iter();
+    let ran_as = HashSet::<_>::from_iter(used().filter_map(|id| variant_of_case(id)));
+    let in_use = LazyCell::new(|| HashSet::<_>::from_iter(used().map(|id| variant::base_of(id))));
+    found.unused.retain(|id| {
+        variant_of_case(id).is_none_or(|variant| {
+            ran_as.contains(&variant) && !in_use.contains(&variant::base_of(id))
+        })
+    });
 }
 
 fn is_approved_snapshot(name: &str) -> bool {

@@ -6,7 +6,7 @@ mod interruptions;
 
 use std::fs;
 
-use crate::common::Project;
+use crate::common::{Project, dependency};
 
 /// Its test asserts on the folder `out`, which git ignores.
 fn generator(name: &str, choices: &str) -> (Project, String) {
@@ -39,10 +39,15 @@ fn everything_in_a_directory_survives_a_clone_and_every_change_is_noticed() {
             .run("sh -e script")
             .exits(0)
     };
-    project.write(".gitignore", "/out\n/script\n*.log\ntarget\nnode_modules\n.*.pending-snap\n");
+    project.write(
+        ".gitignore",
+        "/out\n/script\n*.dir\n*.log\ntarget\nnode_modules\n.*.pending-snap\n",
+    );
     project.git("init -q");
     project.run("tintype init").exits(0);
-    project.write(".gitattributes", "* text=auto\n");
+    project
+        .write(".gitattributes", "* text=auto\n*.txt filter=shout\n")
+        .git("config filter.shout.clean 'tr a-z A-Z'");
     sh(&project, AWKWARD);
     project.run("tintype test a_tests --approve-new").exits(0).says("1 snapshot");
     assert_eq!(fs::read(project.path(&format!("{id}/data.bin"))).unwrap(), b"\0\xff\x01 12ms");
@@ -92,6 +97,7 @@ fn everything_in_a_directory_survives_a_clone_and_every_change_is_noticed() {
             .exits(1);
         clone.run("tintype snapshots approve").exits(0);
     }
+    assert!(clone.has(&format!("{id}/a/.crlf.txt.swp")), "an approval removes only what it showed");
 }
 
 #[test]
@@ -102,6 +108,10 @@ fn clean_up_applies_to_names_texts_and_links() {
         fs::remove_dir_all(project.path("out")).unwrap();
         project.write(&format!("out/id{first}.txt"), format!("a, before id{second}: {number}"));
         project.write(&format!("out/id{second}.txt"), format!("b in {}", project.root.display()));
+        project.write(
+            "out/stray",
+            [format!("a log of some length with id{first}").as_bytes(), b"\xe9\0"].concat(),
+        );
         std::os::unix::fs::symlink(project.path("src"), project.path("out/link")).unwrap();
     };
     generate([1, 2], 1.0);
@@ -155,6 +165,27 @@ fn what_cannot_be_stored_is_refused_and_nothing_is_written() {
     }
     project.remove("heavy/sparse");
     assert_eq!(project.tree(), before);
+}
+
+#[test]
+fn changes_go_by_the_files_on_disk_and_by_paths_that_can_match() {
+    let project =
+        Project::package_with("sifted", &dependency("tintype-suite", &["dir", "filters"]));
+    project.harness_suite("a_tests", r#".commands("tests/commands", "sh").clean_up(|ctx| ctx.filter("id[0-9]", numbered("id")))"#);
+    let case = |path: &str| {
+        format!(
+            "### TITLE ###\n{path}\n### ARGS ###\n-c\necho id2 > a; echo id3 > key\n### FILE key ###\nid4\n\n### FILE same ###\nid1\n### CHANGES {path} ###\n"
+        )
+    };
+    project.write("tests/commands/good.snap", case("./"));
+    project.write("tests/commands/bad.snap", ["typo", "*", "/", "../"].map(case).concat());
+    let ran = project.run("tintype test --approve-all").exits(1).says("1 passed, 4 failed");
+    ran.says("`CHANGES typo` names nothing in the case's folder");
+    assert!(
+        project
+            .read("tests/commands/good.snap")
+            .ends_with("--- added a\n[id-1]\n--- changed key\n[id-2]\n")
+    );
 }
 
 #[test]

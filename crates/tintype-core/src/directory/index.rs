@@ -9,7 +9,7 @@
 use std::fmt::Write;
 
 use super::Tree;
-use crate::store::INDEX;
+use crate::disk::INDEX;
 
 const EXECUTABLE: &str = "executable: ";
 

@@ -5,7 +5,12 @@
 
 use std::fmt::Write;
 
+use crate::fingerprint::Fingerprint;
 use crate::slug;
+
+/// The most bytes that file systems allow in a name. Escapes can make one longer, which then ends in a hash.
+const MAX_NAME: usize = 255;
+const KEPT_OF_LONG_NAME: usize = 200;
 
 /// `path` has `/` between its parts.
 pub fn stored(path: &[u8]) -> String {
@@ -41,6 +46,10 @@ pub fn stored(path: &[u8]) -> String {
         }
         if is_reserved(&stored[start..]) {
             stored.insert(start, '%');
+        }
+        if stored.len() - start > MAX_NAME {
+            stored.truncate(stored.floor_char_boundary(start + KEPT_OF_LONG_NAME));
+            let _ = write!(stored, "%~{}", Fingerprint::of(name));
         }
     }
     stored
@@ -98,6 +107,7 @@ mod tests {
         ] {
             assert_eq!(stored(path), expected);
         }
+        assert!(stored(&[b':'; 100]).len() <= 255 && stored(&[b':'; 100]) != stored(&[b':'; 101]));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use crate::store::MAX_SNAPSHOT_BYTES;
+use crate::disk::MAX_SNAPSHOT_BYTES;
 
 pub const MAX_ENTRIES: usize = 50_000;
 

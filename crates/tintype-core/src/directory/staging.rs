@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::Tree;
-use crate::store::{self, INDEX};
+use crate::disk::{self, INDEX};
 
 /// A temporary folder beside `place`.
 pub struct Staging {
@@ -19,14 +19,14 @@ pub struct Staging {
 impl Staging {
     /// Nothing is written yet.
     pub fn beside(place: &Path) -> Staging {
-        Staging { place: place.to_owned(), temporary: store::temporary_beside(place) }
+        Staging { place: place.to_owned(), temporary: disk::temporary_beside(place) }
     }
 
     /// With `None`, it only removes what is there.
     pub fn replace(&self, tree: Option<&Tree>) -> io::Result<()> {
         fs::create_dir_all(&self.temporary)?;
         let written = fs::write(self.temporary.join(".gitignore"), "*\n")
-            .and_then(|()| tree.map_or(Ok(()), |tree| tree.write(&self.new_folder())))
+            .and_then(|()| tree.map_or(Ok(()), |tree| self.write(tree)))
             .and_then(|()| self.move_out())
             .and_then(|()| tree.map_or(Ok(()), |_| self.move_in()));
         // After an error, the only whole folder may be in there.
@@ -39,7 +39,7 @@ impl Staging {
     /// After a killed [`replace`](Self::replace), leaves the place wholly old or wholly new.
     #[cfg(feature = "command")]
     pub fn recover(&self) -> io::Result<()> {
-        if self.old_folder().exists() && !store::is_directory_snapshot(&self.place) {
+        if self.old_folder().exists() && !disk::is_directory_snapshot(&self.place) {
             self.remove_in_place()?;
             if self.new_folder().exists() {
                 self.move_in()?;
@@ -48,9 +48,17 @@ impl Staging {
         or_absent(fs::remove_dir_all(&self.temporary))
     }
 
+    fn write(&self, tree: &Tree) -> io::Result<()> {
+        tree.write(&self.new_folder())?;
+        match disk::is_directory_snapshot(&self.place) {
+            true => Tree::carry_over(&self.place, &self.new_folder()),
+            false => Ok(()),
+        }
+    }
+
     fn move_out(&self) -> io::Result<()> {
         // Anything else that is there is somebody's own, and this fails on it.
-        if !store::is_directory_snapshot(&self.place) {
+        if !disk::is_directory_snapshot(&self.place) {
             return or_absent(fs::remove_dir(&self.place));
         }
         match fs::rename(&self.place, self.old_folder()) {
@@ -64,7 +72,7 @@ impl Staging {
 
     /// The index goes first, so that what an interruption leaves is not taken for a snapshot.
     fn remove_in_place(&self) -> io::Result<()> {
-        store::remove(&self.place.join(INDEX))?;
+        disk::remove(&self.place.join(INDEX))?;
         or_absent(fs::remove_dir_all(&self.place))
     }
 

@@ -7,12 +7,12 @@ use std::path::Path;
 
 use super::names;
 use super::scan::{self, Kind};
-use crate::store::{self, INDEX};
+use crate::disk::{self, INDEX};
 
 /// Whatever the project tells git to ignore or convert, every file must come back from a clone as it was.
 const GIT_FILES: [(&str, &str); 2] = [
     (".gitignore", "!*\n.DS_Store\nThumbs.db\n.*.sw?\n"),
-    (".gitattributes", "* -text -ident -working-tree-encoding\n"),
+    (".gitattributes", "* -text -filter -ident -working-tree-encoding\n"),
 ];
 
 /// By stored path. The index is among them unless it is empty.
@@ -33,20 +33,15 @@ impl Tree {
         let index = match fs::read_dir(folder).map(|mut entries| entries.next().is_some()) {
             Ok(false) => return Ok(None),
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            listed => listed.and_then(|_| store::read(&folder.join(INDEX)))?,
+            listed => listed.and_then(|_| disk::read(&folder.join(INDEX)))?,
         };
         let index = index.ok_or_else(|| {
             invalid(format!(
                 "it has no {INDEX}, so Tintype did not write it; move it away to start anew"
             ))
         })?;
-        let is_left_out = |path: &[u8]| {
-            path == INDEX.as_bytes()
-                || GIT_FILES.iter().any(|(name, _)| path == name.as_bytes())
-                || path.rsplit(|&byte| byte == b'/').next().is_some_and(names::is_litter)
-        };
         let mut tree = Tree::default();
-        for entry in scan::entries(folder, &is_left_out)? {
+        for entry in scan::entries(folder, &|path| path == INDEX.as_bytes() || is_aside(path))? {
             let path = str::from_utf8(&entry.name).ok();
             match (path.filter(|path| !path.split('/').any(names::is_reserved)), &entry.kind) {
                 (_, Kind::EmptyFolder) => {}
@@ -92,6 +87,21 @@ impl Tree {
                 made = parent;
             }
             fs::write(folder.join(path), bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Copies the files that are in a stored folder but no part of its tree, which a review does not show.
+    pub(super) fn carry_over(old_folder: &Path, new_folder: &Path) -> io::Result<()> {
+        for entry in scan::entries(old_folder, &|path| path == INDEX.as_bytes())? {
+            if let (Kind::File { .. }, Ok(path)) =
+                (&entry.kind, entry.path.strip_prefix(old_folder))
+                && is_aside(&entry.name)
+            {
+                let path = new_folder.join(path);
+                fs::create_dir_all(path.parent().unwrap_or(&path))?;
+                fs::copy(&entry.path, path)?;
+            }
         }
         Ok(())
     }
@@ -143,6 +153,12 @@ impl Difference<'_> {
             _ => "changed",
         }
     }
+}
+
+/// Whether a stored folder may have this file without it being part of the tree.
+fn is_aside(path: &[u8]) -> bool {
+    GIT_FILES.iter().any(|(name, _)| path == name.as_bytes())
+        || path.rsplit(|&byte| byte == b'/').next().is_some_and(names::is_litter)
 }
 
 fn invalid(reason: String) -> io::Error {

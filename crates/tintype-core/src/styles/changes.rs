@@ -26,13 +26,16 @@ pub fn note(texts: [&[u8]; 2], removed: &[&[u8]], added: &[&[u8]]) -> Option<Str
         changes.extend(restyled(&old, &new));
     }
     let [old, new] = texts.map(|text| Vec::from_iter(text.split(|&byte| byte == b'\n').map(parse)));
+    // A frame has blank space as far as its cursor, and as far as a highlight reaches.
+    let has_cursor = old.iter().chain(&new).flatten().any(|line| line.cursor.is_some());
+    let text_of = |line: &Line| match line.cells.last() {
+        Some(&(_, style)) if has_cursor || style != Style::PLAIN => trimmed_text(line),
+        _ => line.text(),
+    };
     let without_styles = |lines: &[Option<Line>]| {
-        let texts = lines
-            .iter()
-            .map(|line| Some(trimmed_text(line.as_ref()?)))
-            .collect::<Option<Vec<_>>>()?;
-        // A frame has the blank rows down to its cursor.
-        Some(Vec::from_iter(texts.into_iter().filter(|text| !text.is_empty())))
+        let texts =
+            lines.iter().map(|line| Some(text_of(line.as_ref()?))).collect::<Option<Vec<_>>>()?;
+        Some(Vec::from_iter(texts.into_iter().filter(|text| !(has_cursor && text.is_empty()))))
     };
     let is_all = without_styles(&old).is_some_and(|old| Some(old) == without_styles(&new));
     let cursors = |lines: &[Option<Line>]| {

@@ -36,6 +36,10 @@ fn escapes_that_look_the_same_are_written_the_same() {
 #[test]
 fn whatever_else_a_terminal_would_act_on_stays() {
     check(&["␛[2J␛[73;1ma␛[38;9m⟦"], "␛[2J␛[73;1m⟦bold⟧a␛[38;9m⟦⟦⟦/⟧");
+    for overwriting in ["long\r␛[Ka\n", "a\x08␛[K", "␛[2Aa\nb␛[K", "␛(0q␛(Bq"] {
+        check(&[overwriting], overwriting);
+    }
+    check(&["a\r\nb␛[K"], "a\r\nb");
     check(&["␛[44ma␛[K"], "⟦on-blue⟧a␛[K⟦/⟧");
 }
 
@@ -99,6 +103,10 @@ fn a_change_of_style_is_named() {
     assert_eq!(
         note("⟦red⟧a⟦/⟧\nb", "a\nc"),
         "some lines differ only in style: `a` was red and is plain"
+    );
+    assert!(
+        note("⟦red⟧a⟦/⟧\n\nb", "a\nb").starts_with("some")
+            && note("⟦red⟧a⟦/⟧\nb", "a\nb ").starts_with("some")
     );
     assert_eq!(note("⟦red⟧a⟦/⟧", "⟦blue⟧b⟦/⟧"), "");
 }

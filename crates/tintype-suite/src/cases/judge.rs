@@ -29,22 +29,20 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
         let message = harness::reportable(context, &failure.message);
         return Err(format!("{}: {message}", loaded.location(&stored.sections()[0])).into());
     }
-    if harness::has_skipped() {
-        return Ok(());
-    }
     if harness::is_variant(context) {
         let message = "a case file's outputs have no variants; call `variant` on `case.context()`, for a snapshot in a file";
         return fail(&stored.sections()[0], message.to_owned());
     }
-    if outputs.is_empty() {
+    // A case that skips itself is judged by the outputs that it got to, and keeps the others.
+    let has_skipped = harness::has_skipped();
+    if outputs.is_empty() && !has_skipped {
         return fail(
             &stored.sections()[0],
             "the case sets no output, so it asserts nothing".to_owned(),
         );
     }
-    if let Some(unset) =
-        stored.outputs().find(|old| !outputs.iter().any(|new| new.shares_slot(old)))
-    {
+    let unset = || stored.outputs().filter(|old| !outputs.iter().any(|new| new.shares_slot(old)));
+    if let Some(unset) = unset().next().filter(|_| !has_skipped) {
         return fail(
             unset,
             format!(
@@ -64,7 +62,7 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
     }));
     let store = harness::store(context);
     if settled.iter().all(|(is_match, _)| *is_match) {
-        let withdrawn = if loaded.had_candidates {
+        let withdrawn = if loaded.had_candidates && !has_skipped {
             store.withdraw_case(&loaded.id, stored.title())
         } else {
             Ok(())
@@ -73,9 +71,8 @@ pub fn run(loaded: &Loaded, case: &Case<'_>, body: &Body<'_>) -> Result<(), Fail
             format!("cannot remove the outdated candidate of {id}: {error}").into()
         });
     }
-    let new = loaded
-        .file
-        .with_outputs(stored, &Vec::from_iter(settled.iter().filter_map(|(_, section)| *section)));
+    let sections = settled.iter().filter_map(|(_, section)| *section).chain(unset());
+    let new = loaded.file.with_outputs(stored, &Vec::from_iter(sections));
     let fragment = fragment(loaded, case, &new);
     let pending = store.propose_case(&fragment).map_err(|error| {
         format!("{id} does not match, and its candidate cannot be written: {error}")

@@ -18,7 +18,7 @@ const HEADER: &str = "--- ";
 
 /// By path: what was there before the first run that changed it, and after the last.
 #[derive(Default)]
-pub struct Changes(BTreeMap<String, [Option<Item>; 2]>);
+pub struct Changes(BTreeMap<Vec<u8>, [Option<Item>; 2]>);
 
 impl Changes {
     /// Notes what `run` does to the folder.
@@ -28,13 +28,13 @@ impl Changes {
         dir: &Path,
         run: impl FnOnce() -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let contents = || harness::contents(context, dir);
+        let contents = || harness::read_contents(context, dir).map_err(|error| error.to_string());
         let mut before = contents()?;
         run()?;
         let after = contents()?;
         // A folder that was empty has not gone by being filled.
-        let has_filled = |folder: &str| {
-            let start = format!("{folder}/");
+        let has_filled = |folder: &[u8]| {
+            let start = [folder, b"/"].concat();
             after.range(start.clone()..).next().is_some_and(|it| it.0.starts_with(&start))
         };
         before.retain(|path, item| item.note != Some(Note::EmptyFolder) || !has_filled(path));
@@ -46,33 +46,52 @@ impl Changes {
         Ok(())
     }
 
-    fn note(&mut self, path: String, old: Option<Item>, new: Option<Item>) {
-        if old != new && path != "." {
+    fn note(&mut self, path: Vec<u8>, old: Option<Item>, new: Option<Item>) {
+        if old != new && !path.is_empty() {
             self.0.entry(path).or_insert([old, None])[1] = new;
         }
     }
 
     /// Describes and forgets those under these paths; with none, all.
-    pub fn take(&mut self, paths: &[String]) -> String {
-        let starts = Vec::from_iter(
-            paths.iter().map(|it| names::stored(it.trim_prefix("./").trim_suffix('/').as_bytes())),
-        );
-        let is_wanted = |path: &String| {
-            starts.is_empty() || starts.iter().any(|it| Path::new(path).starts_with(it))
-        };
-        let mut text = String::new();
-        for (path, [old, new]) in
-            self.0.extract_if(.., |path, _| is_wanted(path)).filter(|(_, [old, new])| old != new)
-        {
-            let path = names::without_marks(&path);
-            match (old, new) {
-                (None, Some(new)) => describe(&mut text, &format!("added {path}"), &new),
-                (Some(_), Some(new)) => describe(&mut text, &format!("changed {path}"), &new),
-                (_, None) => _ = writeln!(text, "{HEADER}removed {path}"),
+    pub fn take(
+        &mut self,
+        context: &Context,
+        dir: &Path,
+        paths: &[String],
+    ) -> Result<String, Failure> {
+        let mut starts = Vec::new();
+        for path in paths {
+            let parts = Vec::from_iter(path.split('/').filter(|part| !["", "."].contains(part)));
+            let start = parts.join("/").into_bytes();
+            let is_known = dir.join(path).symlink_metadata().is_ok()
+                || self.0.keys().any(|it| is_under(it, &start));
+            // Such a step could never fail.
+            if !is_known || path.starts_with('/') || parts.contains(&"..") {
+                return Err(format!("`CHANGES {path}` names nothing in the case's folder").into());
             }
+            starts.push(start);
         }
-        text
+        let is_wanted =
+            |path: &[u8]| starts.is_empty() || starts.iter().any(|start| is_under(path, start));
+        let entry = |(path, [old, new]): (Vec<u8>, [Option<Item>; 2])| match (old, new) {
+            (old, new) if old == new => None,
+            (None, Some(new)) => Some((path, new, "added")),
+            (Some(_), Some(new)) => Some((path, new, "changed")),
+            (_, None) => Some((path, Item { bytes: None, note: None }, "removed")),
+        };
+        let entries = self.0.extract_if(.., |path, _| is_wanted(path)).filter_map(entry).collect();
+        let mut text = String::new();
+        for (path, item, verb) in
+            harness::cleaned_contents(context, entries).map_err(|error| error.to_string())?
+        {
+            describe(&mut text, &format!("{verb} {}", names::without_marks(&path)), &item);
+        }
+        Ok(text)
     }
+}
+
+fn is_under(path: &[u8], start: &[u8]) -> bool {
+    start.is_empty() || matches!(path.strip_prefix(start), Some([] | [b'/', ..]))
 }
 
 fn describe(out: &mut String, title: &str, Item { bytes, note }: &Item) {

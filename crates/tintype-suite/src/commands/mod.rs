@@ -142,10 +142,8 @@ impl<'a> Session<'a> {
                 })
             }),
             "CHANGES" => cfg_select! {
-                feature = "dir" => {{
-                    step.set_cleaned_by(None, "FILES", self.changes.take(step.args()).as_bytes());
-                    Ok(())
-                }}
+                feature = "dir" => self.changes.take(&self.cleaner, self.dir, step.args())
+                    .map(|files| step.set_cleaned_by(None, "FILES", files.as_bytes())),
                 _ => Err(Failure::from("`CHANGES` needs the feature `dir` of tintype-suite".to_owned())),
             },
             _ => self.write_or_show(step, &step.args()[0]),

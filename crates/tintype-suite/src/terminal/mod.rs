@@ -105,9 +105,18 @@ impl Terminal {
     /// assert_eq!(screen, "done\n");
     /// ```
     pub fn screen_after(self, output: impl AsRef<[u8]>) -> Result<String, TerminalError> {
-        let mut screen = Screen::new(self)?;
+        let mut screen = self.blank_screen()?;
         screen.take_in(output.as_ref());
         Ok(screen.frame())
+    }
+
+    fn blank_screen(self) -> Result<Screen, TerminalError> {
+        let screen = Screen::new(self.columns, self.rows);
+        #[cfg(feature = "styles")]
+        let screen = screen.map(|screen| screen.keeping_styles(self.has_styles));
+        screen.ok_or_else(|| {
+            TerminalError("a terminal needs at least one row and one column".to_owned())
+        })
     }
 
     /// Starts the command's program with its arguments, variables and folder, and presses the keys.
@@ -141,7 +150,7 @@ struct Session {
 
 impl Session {
     fn start(terminal: Terminal, command: &Command) -> Result<Session, Box<dyn std::error::Error>> {
-        let screen = Screen::new(terminal)?;
+        let screen = terminal.blank_screen()?;
         let pair = portable_pty::native_pty_system().openpty(PtySize {
             rows: terminal.rows,
             cols: terminal.columns,

@@ -78,7 +78,8 @@ impl Palette {
             (0..columns).filter_map(|column| Some((column, screen.cell(row, column)?)))
         {
             if cursor == Some(column) {
-                line.cursor = Some(line.cells.len());
+                line.cursor =
+                    Some(line.cells.len().saturating_sub(cell.is_wide_continuation().into()));
             }
             let style = self.style_of(cell.fgcolor());
             if cell.has_contents() {

@@ -8,7 +8,6 @@ use tintype::harness::{self, WrappedLine};
 
 #[cfg(feature = "styles")]
 use super::palette::Palette;
-use super::{Terminal, TerminalError};
 
 /// How many rows of a wrapped line may scroll off the screen, and still be seen by filters.
 const SCROLLBACK: usize = 256;
@@ -20,12 +19,10 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(terminal: Terminal) -> Result<Screen, TerminalError> {
-        let (rows, columns) =
-            NonZeroU16::new(terminal.rows).zip(NonZeroU16::new(terminal.columns)).ok_or_else(
-                || TerminalError("a terminal needs at least one row and one column".to_owned()),
-            )?;
-        Ok(Screen {
+    /// `None` if it would have no cells.
+    pub fn new(columns: u16, rows: u16) -> Option<Screen> {
+        let (rows, columns) = (NonZeroU16::new(rows)?, NonZeroU16::new(columns)?);
+        Some(Screen {
             parser: vt100::Parser::new_with_callbacks(
                 rows,
                 columns,
@@ -33,8 +30,13 @@ impl Screen {
                 Replies::default(),
             ),
             #[cfg(feature = "styles")]
-            palette: terminal.has_styles.then(Palette::default),
+            palette: None,
         })
+    }
+
+    #[cfg(feature = "styles")]
+    pub fn keeping_styles(self, keeps_them: bool) -> Screen {
+        Screen { palette: keeps_them.then(Palette::default), ..self }
     }
 
     /// Returns the terminal's answers to any questions in the output.

@@ -50,7 +50,14 @@ impl Context {
     /// tintype::context!().strip_ansi().assert_inline_text("\x1b[1;31mred\x1b[0m\x1b]0;title\x07", "red");
     /// ```
     pub fn strip_ansi(&self) -> Context {
-        self.filter(filters::ANSI, "")
+        self.changed(Some("strip escapes".to_owned()), |options| {
+            #[cfg(feature = "styles")]
+            {
+                options.cleanup.strips_escapes = true;
+            }
+            options.cleanup.rewrites.push(leak::keep(filters::rewrite(filters::ANSI, "".into())?));
+            Ok(())
+        })
     }
 
     #[track_caller]

@@ -64,7 +64,7 @@ impl Context {
         }
         let approved = Tree::read(&approved_path).map_err(|error| slot.unreadable(error))?;
         let entries = contents::read(self, root)?;
-        let mut actual = contents::into_tree(entries, approved.as_ref())?;
+        let mut actual = contents::into_tree(self, entries, approved.as_ref())?;
         if !slot.claim(&|| Fingerprint::of(&actual.pack()))? {
             return Ok(());
         }

@@ -44,7 +44,7 @@ impl Context {
     #[inline]
     fn report_skip(&self, reason: &str) {
         if self.case_name().is_none() {
-            let advice = "there is no case to skip here\nCall `context!()` in the test function, and `skip` on that.";
+            let advice = "there is no case to skip here\nCall `context!()` in the test function, and `skip` on that. A doctest can only return early.";
             return verify::report(self, Err(advice.into()));
         }
         #[cfg(feature = "_harness")]

@@ -26,8 +26,11 @@ impl<'a> Draft<'a> {
     }
 
     #[cfg(feature = "styles")]
-    pub fn styled(escaped: &str) -> Draft<'a> {
-        let (text, marks) = Marks::take_from(escaped);
+    pub fn styled(escaped: &str, keeps_other_escapes: bool) -> Draft<'a> {
+        let (text, mut marks) = Marks::take_from(escaped);
+        if !keeps_other_escapes {
+            marks.drop_other_escapes();
+        }
         Draft { text: Cow::Owned(text), marks: Some(marks) }
     }
 

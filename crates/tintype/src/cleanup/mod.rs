@@ -12,6 +12,8 @@ pub mod replacement;
 #[cfg(feature = "serde")]
 pub mod selector;
 pub mod within;
+#[cfg(feature = "_harness")]
+pub mod wrapped_lines;
 
 use std::borrow::Cow;
 
@@ -27,6 +29,9 @@ pub struct Cleanup {
     /// Escapes that set styles become tags.
     #[cfg(feature = "styles")]
     pub keeps_styles: bool,
+    /// With `keeps_styles`, filters do not see control sequences, so `strip_ansi` says so here as well.
+    #[cfg(feature = "styles")]
+    pub strips_escapes: bool,
     #[cfg(feature = "dir")]
     pub left_out: Vec<LeftOut>,
     pub comparison: Option<&'static Comparison>,
@@ -52,6 +57,8 @@ impl Cleanup {
         rewrites: Vec::new(),
         #[cfg(feature = "styles")]
         keeps_styles: false,
+        #[cfg(feature = "styles")]
+        strips_escapes: false,
         #[cfg(feature = "dir")]
         left_out: Vec::new(),
         comparison: None,
@@ -80,12 +87,12 @@ impl Cleanup {
     pub fn rewritten<'a>(&self, text: &'a str, numbers: &mut Numbers) -> Cow<'a, str> {
         #[cfg_attr(not(feature = "_harness"), expect(unused_mut))]
         let mut draft = cfg_select! {
-            feature = "styles" => if self.keeps_styles { Draft::styled(text) } else { Draft::plain(text) },
+            feature = "styles" => if self.keeps_styles { Draft::styled(text, !self.strips_escapes) } else { Draft::plain(text) },
             _ => Draft::plain(text),
         };
         #[cfg(feature = "_harness")]
         if !self.rewrites.is_empty() {
-            crate::wrapped_lines::mend(&mut draft, &|pieces| {
+            wrapped_lines::mend(&mut draft, &|pieces| {
                 let numbers = &mut Numbers::default();
                 pieces
                     .iter()

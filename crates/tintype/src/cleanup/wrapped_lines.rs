@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tintype_core::binary::common_prefix;
 
-use crate::cleanup::draft::Draft;
+use super::draft::Draft;
 
 /// One printed line that takes several rows of the screen.
 #[derive(PartialEq)]
