@@ -1,7 +1,5 @@
 //! One test that compares a directory of 5,000 files.
 
-use std::fs;
-
 use anyhow::Result;
 
 use crate::measure::{Comparison, race};
@@ -47,12 +45,12 @@ pub fn comparing(bench: &Bench) -> Result<Vec<Comparison>> {
     let peer = |name, profile: &str| {
         let peer =
             project(bench, name, SNAPBOX, r#"snapbox::assert_subset_eq("expected", "out")"#)?;
-        peer.write("Cargo.toml", fs::read_to_string(peer.dir.join("Cargo.toml"))? + profile)?;
+        peer.write(".cargo/config.toml", profile)?;
         write_tree(&peer, "expected")?;
         peer.run("cargo", &["test"]).map(|()| peer)
     };
     let plain = peer("snapbox", "")?;
-    let best = peer("snapbox-optimised", "\n[profile.dev.package.\"*\"]\nopt-level = 3\n")?;
+    let best = peer("snapbox-optimised", "[profile.dev.package.\"*\"]\nopt-level = 3\n")?;
 
     let mut comparisons = Vec::new();
     let without_candidate = || ours.run("tintype", &["snapshots", "reject"]);

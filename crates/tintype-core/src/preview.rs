@@ -20,14 +20,19 @@ const MAX_COLUMNS: usize = 200;
 
 /// Both paths, the diff and the command that approves it.
 pub fn mismatch(store: &Store, mismatch: &Mismatch) -> String {
+    mismatch_with(store, mismatch, &diff_of_files(store, mismatch))
+}
+
+/// For a caller that has both values at hand, and so their diff.
+pub fn mismatch_with(store: &Store, mismatch: &Mismatch, diff: &str) -> String {
     let candidate = mismatch.shown_path(store);
     format!(
-        "{} at {}\n  approved:  {}\n  candidate: {}\n{}To approve: {} snapshots approve {}\n",
+        "{} at {}\n  approved:  {}\n  candidate: {}\n{}{diff}To approve: {} snapshots approve {}\n",
         mismatch.headline(),
         mismatch.location,
         mismatch.id,
         store.show(&candidate),
-        stored_diff(store, mismatch),
+        about(mismatch),
         invocation(store),
         text::shell_operand(&mismatch.id),
     )
@@ -43,31 +48,36 @@ pub fn invocation(store: &Store) -> String {
 
 /// The diff between a snapshot's approved file and its candidate.
 pub fn stored_diff(store: &Store, mismatch: &Mismatch) -> String {
+    about(mismatch) + &diff_of_files(store, mismatch)
+}
+
+fn about(mismatch: &Mismatch) -> String {
+    mismatch.description.lines().map(|line| format!("  about:     {line}\n")).collect()
+}
+
+fn diff_of_files(store: &Store, mismatch: &Mismatch) -> String {
     let read = |path: PathBuf| store::read(&path).ok().flatten().unwrap_or_default();
     let candidate = || read(mismatch.candidate_path(store));
-    let about: String =
-        mismatch.description.lines().map(|line| format!("  about:     {line}\n")).collect();
-    about
-        + &match mismatch.target {
-            Target::File => diff(&read(store.approved_path(&mismatch.id)), &candidate()),
-            #[cfg(feature = "dir")]
-            Target::Directory => {
-                let read = |path: PathBuf| Tree::read(&path).ok().flatten().unwrap_or_default();
-                tree_diff(
-                    &read(store.approved_path(&mismatch.id)),
-                    &read(mismatch.candidate_path(store)),
-                )
-            }
-            #[cfg(not(feature = "dir"))]
-            Target::Directory => String::new(),
-            Target::InstaFile => diff(
-                without_header(&read(store.approved_path(&mismatch.id))),
-                without_header(&candidate()),
-            ),
-            Target::Literal { .. } | Target::Case { .. } => Fragment::decode(&candidate())
-                .map(|fragment| diff(fragment.old.as_bytes(), fragment.new.as_bytes()))
-                .unwrap_or_default(),
+    match mismatch.target {
+        Target::File => diff(&read(store.approved_path(&mismatch.id)), &candidate()),
+        #[cfg(feature = "dir")]
+        Target::Directory => {
+            let read = |path: PathBuf| Tree::read(&path).ok().flatten().unwrap_or_default();
+            tree_diff(
+                &read(store.approved_path(&mismatch.id)),
+                &read(mismatch.candidate_path(store)),
+            )
         }
+        #[cfg(not(feature = "dir"))]
+        Target::Directory => String::new(),
+        Target::InstaFile => diff(
+            without_header(&read(store.approved_path(&mismatch.id))),
+            without_header(&candidate()),
+        ),
+        Target::Literal { .. } | Target::Case { .. } => Fragment::decode(&candidate())
+            .map(|fragment| diff(fragment.old.as_bytes(), fragment.new.as_bytes()))
+            .unwrap_or_default(),
+    }
 }
 
 /// The files that differ, with the diffs of the first few.

@@ -13,8 +13,17 @@ use crate::collector::COLLECTOR;
 use crate::context::Context;
 
 /// Returns only if a runner has taken the event, or it is no failure.
-#[expect(clippy::print_stderr, reason = "only the printing macros are captured by libtest")]
 pub fn report(context: &Context, event: AssertionEvent) {
+    report_with_diff(context, event, None);
+}
+
+/// `diff` spares reading a mismatch's two values back from the disk.
+#[expect(clippy::print_stderr, reason = "only the printing macros are captured by libtest")]
+pub fn report_with_diff(
+    context: &Context,
+    event: AssertionEvent,
+    diff: Option<&dyn Fn() -> String>,
+) {
     if let Some(collect) = COLLECTOR.get() {
         return collect(event);
     }
@@ -41,7 +50,14 @@ pub fn report(context: &Context, event: AssertionEvent) {
             fail(context, format!("{location}: {message}"))
         }
         AssertionEvent::Mismatch(mismatch) => {
-            fail(context, preview::mismatch(&context.suite_location().store, &mismatch))
+            let store = &context.suite_location().store;
+            fail(
+                context,
+                match diff {
+                    Some(diff) => preview::mismatch_with(store, &mismatch, &diff()),
+                    None => preview::mismatch(store, &mismatch),
+                },
+            )
         }
     }
 }

@@ -30,7 +30,7 @@ pub struct Proposal<'a> {
     pub remark: String,
     /// Puts the candidate at this path.
     pub write: &'a dyn Fn(&Path) -> io::Result<()>,
-    /// For when that fails.
+    /// For a failure that no runner takes.
     pub diff: &'a dyn Fn() -> String,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Slot<'a> {
             target,
             description: record.origin.description,
         };
-        failure::report(context, AssertionEvent::Mismatch(mismatch));
+        failure::report_with_diff(context, AssertionEvent::Mismatch(mismatch), Some(diff));
         Ok(())
     }
 }

@@ -70,6 +70,13 @@ fn push_escape(stored: &mut String, byte: u8) {
 
 /// Whether [`stored`] never gives this name.
 pub fn is_reserved(name: &str) -> bool {
+    // This runs unoptimised on every name, and few start as a reserved one does.
+    if !matches!(
+        name.as_bytes(),
+        [] | [b'.' | b'a' | b'c' | b'g' | b'l' | b'n' | b'p' | b'A'..=b'Z', ..]
+    ) {
+        return false;
+    }
     let lower = name.to_ascii_lowercase();
     matches!(
         &*lower,

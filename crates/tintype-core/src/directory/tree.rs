@@ -1,9 +1,9 @@
 //! The files of a stored directory, in memory.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::{fs, panic, thread};
 
 use super::names;
 use super::scan::{self, Kind};
@@ -14,6 +14,8 @@ const GIT_FILES: [(&str, &str); 2] = [
     (".gitignore", "!*\n.DS_Store\nThumbs.db\n.*.sw?\n"),
     (".gitattributes", "* -text -filter -ident -working-tree-encoding\n"),
 ];
+
+const FILES_PER_THREAD: usize = 256;
 
 /// By stored path. The index is among them unless it is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,15 +82,17 @@ impl Tree {
         for (name, text) in GIT_FILES.into_iter().chain([(INDEX, "")]) {
             fs::write(folder.join(name), text)?;
         }
-        let mut made = "";
-        for (path, bytes) in &self.0 {
-            if let Some((parent, _)) = path.rsplit_once('/').filter(|it| it.0 != made) {
-                fs::create_dir_all(folder.join(parent))?;
-                made = parent;
-            }
-            fs::write(folder.join(path), bytes)?;
-        }
-        Ok(())
+        // Creating the files is most of the time that a mismatch takes.
+        let files = Vec::from_iter(&self.0);
+        let threads = thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| {
+            let shares = files.chunks(files.len().div_ceil(threads).max(FILES_PER_THREAD));
+            let writers =
+                Vec::from_iter(shares.map(|share| scope.spawn(|| write_files(folder, share))));
+            writers
+                .into_iter()
+                .try_for_each(|it| it.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
+        })
     }
 
     /// Copies the files that are in a stored folder but no part of its tree, which a review does not show.
@@ -153,6 +157,18 @@ impl Difference<'_> {
             _ => "changed",
         }
     }
+}
+
+fn write_files(folder: &Path, files: &[(&String, &Vec<u8>)]) -> io::Result<()> {
+    let mut made = "";
+    for (path, bytes) in files {
+        if let Some((parent, _)) = path.rsplit_once('/').filter(|it| it.0 != made) {
+            fs::create_dir_all(folder.join(parent))?;
+            made = parent;
+        }
+        fs::write(folder.join(path), bytes)?;
+    }
+    Ok(())
 }
 
 /// Whether a stored folder may have this file without it being part of the tree.

@@ -1,7 +1,7 @@
 //! The assertion on a directory.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, panic, thread};
 
 use tintype_core::directory::staging::Staging;
 use tintype_core::directory::{self, Tree};
@@ -62,9 +62,13 @@ impl Context {
         if holds(root, &approved_path) {
             return Err(format!("the directory would hold its own snapshot, {}", slot.id).into());
         }
-        let approved = Tree::read(&approved_path).map_err(|error| slot.unreadable(error))?;
-        let entries = contents::read(self, root)?;
-        let mut actual = contents::into_tree(self, entries, approved.as_ref())?;
+        let (approved, entries) = thread::scope(|scope| {
+            let approved = scope.spawn(|| Tree::read(&approved_path));
+            let entries = contents::read(self, root);
+            (approved.join().unwrap_or_else(|panic| panic::resume_unwind(panic)), entries)
+        });
+        let approved = approved.map_err(|error| slot.unreadable(error))?;
+        let mut actual = contents::into_tree(self, entries?, approved.as_ref())?;
         if !slot.claim(&|| Fingerprint::of(&actual.pack()))? {
             return Ok(());
         }
