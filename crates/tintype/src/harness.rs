@@ -10,6 +10,7 @@ use tintype_core::event::AssertionEvent;
 use tintype_core::store::Store;
 
 use crate::case::Case;
+use crate::cleanup::draft::Draft;
 pub use crate::cleanup::wrapped_lines::{WrappedLine, note as note_wrapped_line};
 #[cfg(feature = "dir")]
 pub use crate::contents::{Item, cleaned as cleaned_contents, read as read_contents};
@@ -71,10 +72,11 @@ pub fn in_temporary_dir(
     let scrubbing = Context::of(context.case()).scrub_path(dir, with);
     context.changed(None, |options| {
         let mut first = scrubbing.options().cleanup.rewrites.clone();
-        first.push(leak::keep(move |text: &str, _: &mut _| {
-            text.match_indices(&name)
-                .map(|(at, _)| (at..at + name.len(), name_with.to_owned()))
-                .collect()
+        first.push(leak::keep(move |draft: &mut Draft<'_>, _: &mut _| {
+            let found = draft.text.match_indices(&name);
+            draft.replace(
+                &found.map(|(at, _)| (at..at + name.len(), name_with.to_owned())).collect(),
+            );
         }));
         options.cleanup.rewrites.splice(..0, first);
         Ok(())

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use crate::cleanup::draft::Draft;
 #[cfg(feature = "filters")]
 use crate::cleanup::filters::{self, Substitute};
 use crate::cleanup::{paths, within};
@@ -112,8 +113,9 @@ impl Context {
             }
             for spelling in paths::spellings(path, resolved.as_deref()) {
                 let with = with.clone();
-                let rewrite =
-                    move |text: &str, _: &mut _| paths::replacements(text, &spelling, &with);
+                let rewrite = move |draft: &mut Draft<'_>, _: &mut _| {
+                    draft.replace(&paths::replacements(&draft.text, &spelling, &with))
+                };
                 options.cleanup.rewrites.push(leak::keep(rewrite));
             }
             Ok(())

@@ -34,6 +34,8 @@ impl<'a> Draft<'a> {
         Draft { text: Cow::Owned(text), marks: Some(marks) }
     }
 
+    /// Inline, so that only the crates that clean anything up pay to compile it.
+    #[inline]
     pub fn replace(&mut self, replacements: &Replacements) {
         if replacements.is_empty() {
             return;

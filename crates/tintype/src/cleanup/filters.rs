@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use regex::{Captures, Regex};
 
-use super::draft::Replacements;
+use super::draft::Draft;
 use super::numbers::{Numbered, Numbers};
 use crate::error::Error;
 use crate::leak;
@@ -40,12 +40,13 @@ impl From<Numbered> for Substitute {
 pub fn rewrite(
     pattern: &str,
     Substitute(with): Substitute,
-) -> Result<impl Fn(&str, &mut Numbers) -> Replacements + Sync + 'static, Error> {
+) -> Result<impl Fn(&mut Draft<'_>, &mut Numbers) + Sync + 'static, Error> {
     let regex = compiled(pattern)?;
     if let Form::Template(template) = &with {
         check_groups(regex, template)?;
     }
-    Ok(move |text: &str, numbers: &mut Numbers| {
+    Ok(move |draft: &mut Draft<'_>, numbers: &mut Numbers| {
+        let text = &*draft.text;
         let expanded = |template: &str, groups: Captures<'_>| {
             let mut with = String::new();
             groups.expand(template, &mut with);
@@ -53,7 +54,7 @@ pub fn rewrite(
         };
         // Finding groups takes several times as long as finding matches.
         let matches = regex.find_iter(text).map(|found| found.start()..found.end());
-        match &with {
+        let replacements = match &with {
             Form::Template(template) if template.contains('$') => {
                 regex.captures_iter(text).map(|groups| expanded(template, groups)).collect()
             }
@@ -61,7 +62,8 @@ pub fn rewrite(
             Form::Numbered(label) => matches
                 .map(|range| (range.clone(), numbers.placeholder(label, &text[range])))
                 .collect(),
-        }
+        };
+        draft.replace(&replacements);
     })
 }
 

@@ -17,7 +17,7 @@ pub mod wrapped_lines;
 
 use std::borrow::Cow;
 
-use self::draft::{Draft, Replacements};
+use self::draft::Draft;
 use self::numbers::Numbers;
 use crate::error::Error;
 
@@ -47,7 +47,7 @@ pub enum LeftOut {
     Path(String),
 }
 
-type Rewrite = dyn Fn(&str, &mut Numbers) -> Replacements + Sync;
+type Rewrite = dyn Fn(&mut Draft<'_>, &mut Numbers) + Sync;
 type Comparison = dyn Fn(&str, &str) -> bool + Sync;
 
 impl Cleanup {
@@ -105,7 +105,7 @@ impl Cleanup {
 
     fn apply_rewrites<'a>(&self, mut draft: Draft<'a>, numbers: &mut Numbers) -> Cow<'a, str> {
         for rewrite in &self.rewrites {
-            draft.replace(&rewrite(&draft.text, numbers));
+            rewrite(&mut draft, numbers);
         }
         draft.finish()
     }
