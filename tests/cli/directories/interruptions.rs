@@ -56,6 +56,9 @@ fn any_command_finishes_an_approval_that_was_killed_between_its_two_renames() {
     let project = pending();
     project.write(".tintype/state/replacing/.tintype-1-0.tmp", "a.expected.dir");
     project.run("sh -c 'mkdir .tintype-1-0.tmp; mv a.expected.dir .tintype-1-0.tmp/old; cp -R a.expected.new.dir .tintype-1-0.tmp/new'").exits(0);
+    project.write("a.expected.dir/mine", "made since");
+    project.run("tintype snapshots list").exits(2).says("cannot finish replacing a.expected.dir");
+    project.remove("a.expected.dir/mine");
     project.run("tintype snapshots list").exits(0).says("identical a.expected.dir");
     assert_eq!(state(&project), "new");
     assert!(!project.has(".tintype-1-0.tmp"));

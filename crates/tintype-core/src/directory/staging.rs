@@ -40,7 +40,10 @@ impl Staging {
     #[cfg(feature = "command")]
     pub fn recover(&self) -> io::Result<()> {
         if self.old_folder().exists() && !disk::is_directory_snapshot(&self.place) {
-            self.remove_in_place()?;
+            // If the old folder was moved out, whatever is in its place now is somebody's own.
+            if !disk::is_directory_snapshot(&self.old_folder()) {
+                self.remove_in_place()?;
+            }
             if self.new_folder().exists() {
                 self.move_in()?;
             }
