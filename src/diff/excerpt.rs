@@ -75,7 +75,7 @@ pub fn stretches<'a>(diff: &'a Diff<'a>, extent: Extent<'_>) -> Vec<Stretch<'a>>
 }
 
 pub fn rows<'a>(stretches: &[Stretch<'a>]) -> impl Iterator<Item = &'a Row<'a>> {
-    stretches.iter().flat_map(|it| if let Stretch::Rows(rows) = it { *rows } else { &[] })
+    shown(stretches).into_iter().flatten()
 }
 
 /// The stretches that are no gaps.

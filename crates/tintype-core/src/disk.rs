@@ -71,9 +71,14 @@ pub fn is_temporary(name: &str) -> bool {
 
 /// Removes a file that may already be gone.
 pub fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
+    or_absent(fs::remove_file(path))
+}
+
+/// Counts it as done when there was nothing to remove or to move.
+pub(crate) fn or_absent(done: io::Result<()>) -> io::Result<()> {
+    match done {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed,
+        done => done,
     }
 }
 

@@ -20,7 +20,8 @@ pub fn find(evidence: &Evidence<'_>, found: &mut Unreferenced) {
     evidence.beside_fixtures(found);
     // A variant is unused only if its case ran as that variant, and had no snapshot of that name at all.
     let used = || evidence.usage.used.iter();
-    let ran_as = HashSet::<_>::from_iter(used().filter_map(|id| variant_of_case(id)));
+    let ran_as =
+        LazyCell::new(|| HashSet::<_>::from_iter(used().filter_map(|id| variant_of_case(id))));
     let in_use = LazyCell::new(|| HashSet::<_>::from_iter(used().map(|id| variant::base_of(id))));
     found.unused.retain(|id| {
         variant_of_case(id).is_none_or(|variant| {

@@ -54,7 +54,8 @@ impl Query {
         let text = self.path();
         let paths = Vec::from_iter([text.clone()].into_iter().chain(id_from_here(&self.0, store)));
         let by_path = paths.iter().find_map(|path| {
-            // A file's path selects its cases or literals, and a directory's its files, and not those of another whose path ends the same.
+            // A file's path selects its cases or literals, and a directory's path its files,
+            // but not those of another whose path ends the same.
             let is_in_file = |it: &Change| {
                 it.id.fragment().is_some() && is_path_of(path.trim_suffix('/'), it.id.path())
             };

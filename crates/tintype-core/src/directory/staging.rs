@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::Tree;
-use crate::disk::{self, INDEX};
+use crate::disk::{self, INDEX, or_absent};
 
 /// A temporary folder beside `place`.
 pub struct Staging {
@@ -90,8 +90,4 @@ impl Staging {
     fn old_folder(&self) -> PathBuf {
         self.temporary.join("old")
     }
-}
-
-fn or_absent(done: io::Result<()>) -> io::Result<()> {
-    done.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
