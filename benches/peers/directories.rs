@@ -15,11 +15,7 @@ fn project<'a>(
     dependency: &str,
     assertion: &str,
 ) -> Result<Project<'a>> {
-    let project = bench.project(&format!("directory-{name}"));
-    project.write_workspace(&["p0".to_owned()])?;
-    project.write_package("p0", dependency)?;
-    project
-        .write("p0/tests/s0_tests.rs", format!("#[test]\nfn case() {{\n    {assertion};\n}}\n"))?;
+    let project = bench.one_test(&format!("directory-{name}"), dependency, assertion)?;
     write_tree(&project, "out").map(|()| project)
 }
 

@@ -22,17 +22,13 @@ datatest_stable::harness! { { test = case, root = "tests/fixtures", pattern = r"
 "#;
 
 /// One harness suite with this source.
-pub fn one_suite<'a>(
+fn harness_suite<'a>(
     bench: &'a Bench,
     name: &str,
     dependencies: &str,
     source: &str,
 ) -> Result<Project<'a>> {
-    let project = bench.project(name);
-    project.write_workspace(&["p0".to_owned()])?;
-    project.write_package("p0", &format!("{dependencies}{}", harness_target("s0_tests")))?;
-    project.write("p0/tests/s0_tests.rs", source)?;
-    Ok(project)
+    bench.one_suite(name, &format!("{dependencies}{}", harness_target("s0_tests")), source)
 }
 
 fn fixture_suite(bench: &Bench, style: Style, count: usize) -> Result<Project<'_>> {
@@ -41,7 +37,7 @@ fn fixture_suite(bench: &Bench, style: Style, count: usize) -> Result<Project<'_
     } else {
         ("\ndatatest-stable = \"=0.3.3\"", DATATEST)
     };
-    let project = one_suite(
+    let project = harness_suite(
         bench,
         &format!("fixtures-{count}-{style:?}"),
         &(dependency(style) + peer),
@@ -109,7 +105,7 @@ fn write_cases(
 }
 
 pub fn cases(bench: &Bench) -> Result<Vec<Comparison>> {
-    let project = one_suite(bench, "cases", &dependency(Style::Harness), CASES)?;
+    let project = harness_suite(bench, "cases", &dependency(Style::Harness), CASES)?;
     write_cases(&project, 100, "snap", |seed| {
         format!("### TITLE ###\ncase {seed}\n### SEED ###\n{seed}\n")
     })?;
@@ -128,7 +124,7 @@ pub fn cases(bench: &Bench) -> Result<Vec<Comparison>> {
 pub fn commands(bench: &Bench) -> Result<Vec<Comparison>> {
     const PROGRAM: &str = "fn main() { print!(\"{}\", p0::render(std::env::args().nth(1).unwrap().parse().unwrap())) }\n";
     let suite = |name: &str, dependencies: &str, main: &str| {
-        let project = one_suite(bench, name, dependencies, main)?;
+        let project = harness_suite(bench, name, dependencies, main)?;
         project.write("p0/src/main.rs", PROGRAM).map(|()| project)
     };
     let main = "fn main() -> std::process::ExitCode { tintype_suite::suite!().commands(\"tests/cases\", env!(\"CARGO_BIN_EXE_p0\")).run() }\n";

@@ -33,10 +33,8 @@ fn suite<'a>(
         }
         _ => local_crate("tintype", &["json", "filters"]),
     };
-    let project = bench.project(&format!("{name}-{style:?}"));
-    project.write_workspace(&["p0".to_owned()])?;
-    project.write_package("p0", &format!("{library}\n{more_dependencies}"))?;
-    project.write("p0/tests/s0_tests.rs", format!("#[test]\nfn case() {{\n    {body};\n}}\n"))?;
+    let manifest = format!("{library}\n{more_dependencies}");
+    let project = bench.one_test(&format!("{name}-{style:?}"), &manifest, body)?;
     project.record(style).map(|()| project)
 }
 

@@ -74,6 +74,20 @@ impl Bench {
         Project { bench: self, dir: self.dir.join(name) }
     }
 
+    /// The package `p0` with the suite `s0_tests`, not yet built. `manifest` starts with its dependencies.
+    pub fn one_suite(&self, name: &str, manifest: &str, source: &str) -> Result<Project<'_>> {
+        let project = self.project(name);
+        project.write_workspace(&["p0".to_owned()])?;
+        project.write_package("p0", manifest)?;
+        project.write("p0/tests/s0_tests.rs", source)?;
+        Ok(project)
+    }
+
+    /// Like [`Bench::one_suite`], with one `#[test]` that has this body.
+    pub fn one_test(&self, name: &str, manifest: &str, body: &str) -> Result<Project<'_>> {
+        self.one_suite(name, manifest, &format!("#[test]\nfn case() {{\n    {body};\n}}\n"))
+    }
+
     /// A workspace that is built, and whose tests pass.
     pub fn generate(&self, shape: Shape, style: Style) -> Result<Project<'_>> {
         let project = self.project(&format!("{}-{style:?}", shape.name));

@@ -36,3 +36,4 @@ pub mod store;
 pub mod styles;
 pub mod text;
 pub mod variant;
+pub mod verbatim;

@@ -6,10 +6,9 @@
 //! link: latest -> v2
 //! ```
 
-use std::fmt::Write;
-
 use super::Tree;
 use crate::disk::INDEX;
+use crate::verbatim;
 
 const EXECUTABLE: &str = "executable: ";
 
@@ -33,12 +32,7 @@ pub fn line(path: &str, note: &Note) -> String {
 
 /// A link's target on one line.
 pub fn spelled(target: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in target.utf8_chunks() {
-        let valid = chunk.valid().replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r");
-        let _ = write!(text, "{valid}{}", chunk.invalid().escape_ascii());
-    }
-    text
+    verbatim::escaped(target).replace('\n', r"\n").replace('\r', r"\r")
 }
 
 /// Whether the tree's index has this file as executable.

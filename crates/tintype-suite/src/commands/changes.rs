@@ -11,6 +11,7 @@ use tintype_core::directory::index::{self, Note};
 use tintype_core::directory::names;
 use tintype_core::fingerprint::Fingerprint;
 use tintype_core::text::count;
+use tintype_core::verbatim;
 
 use crate::outcome::Failure;
 
@@ -110,8 +111,7 @@ fn describe(out: &mut String, title: &str, Item { bytes, note }: &Item) {
         ));
         ""
     });
-    let is_open = !text.is_empty() && !text.ends_with('\n');
-    remarks.extend(is_open.then(|| "no final newline".to_owned()));
+    remarks.extend(verbatim::lacks_final_newline(text).then(|| "no final newline".to_owned()));
     // No stored path has a colon, so it ends the path.
     let _ = writeln!(
         out,
@@ -119,9 +119,5 @@ fn describe(out: &mut String, title: &str, Item { bytes, note }: &Item) {
         if remarks.is_empty() { "" } else { ": " },
         remarks.join(", ")
     );
-    for line in text.split_inclusive('\n') {
-        let looks_like_header = line.trim_start_matches('\\').starts_with(HEADER);
-        out.extend([if looks_like_header { "\\" } else { "" }, line]);
-    }
-    *out += if is_open { "\n" } else { "" };
+    verbatim::push_body(out, text, HEADER);
 }

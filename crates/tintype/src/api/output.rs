@@ -5,25 +5,22 @@
 use std::fmt::Write;
 use std::process::{ExitStatus, Output};
 
+use tintype_core::verbatim;
+
 #[inline]
 pub fn render(output: &Output) -> String {
     let mut text = status(output.status) + "\n";
     for (name, bytes) in [("stdout", &output.stdout), ("stderr", &output.stderr)] {
         let (body, encoding) = str::from_utf8(bytes).map_or_else(
-            |_| (escaped(bytes), " (escaped, not UTF-8)"),
+            |_| (verbatim::escaped(bytes), " (escaped, not UTF-8)"),
             |body| (body.to_owned(), ""),
         );
-        let is_open = !body.is_empty() && !body.ends_with('\n');
         let _ = writeln!(
             text,
             "--- {name}{encoding}{}",
-            if is_open { " (no final newline)" } else { "" }
+            if verbatim::lacks_final_newline(&body) { " (no final newline)" } else { "" }
         );
-        for line in body.split_inclusive('\n') {
-            let looks_like_header = line.trim_start_matches('\\').starts_with("--- stderr");
-            text.extend([if looks_like_header { "\\" } else { "" }, line]);
-        }
-        text += if is_open { "\n" } else { "" };
+        verbatim::push_body(&mut text, &body, "--- stderr");
     }
     text
 }
@@ -48,20 +45,6 @@ fn status(status: ExitStatus) -> String {
         return format!("signal: {signal}");
     }
     status.code().map_or_else(|| status.to_string(), |code| format!("exit: {code}"))
-}
-
-#[inline]
-fn escaped(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        let _ = write!(
-            text,
-            "{}{}",
-            chunk.valid().replace('\\', r"\\"),
-            chunk.invalid().escape_ascii()
-        );
-    }
-    text
 }
 
 #[cfg(test)]

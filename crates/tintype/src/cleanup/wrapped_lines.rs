@@ -3,6 +3,7 @@
 //! A recorded screen is a plain string by the time that it is asserted on. So the recorder notes its wrapped
 //! lines here, and clean-up joins the rows of one wherever a filter would match across the cut.
 
+use std::cell::LazyCell;
 use std::sync::{Mutex, PoisonError};
 
 use tintype_core::binary::common_prefix;
@@ -42,10 +43,11 @@ pub fn mend(draft: &mut Draft<'_>, clean: &dyn Fn(&[String]) -> String) {
     // A frame keeps the spaces at the end of a row if they have a style.
     let whole = |rows: &[String]| rows.join("\n").trim_end().to_owned();
     for line in LINES.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        let mended = LazyCell::new(|| line.with_harmless_cuts(clean));
         for shown in [trimmed, whole] {
             let before = shown(&line.rows);
             if !before.trim().is_empty() && draft.text.contains(&before) {
-                replace(draft, &before, &shown(&line.with_harmless_cuts(clean)));
+                replace(draft, &before, &shown(&mended));
             }
         }
     }
